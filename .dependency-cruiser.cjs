@@ -1,0 +1,31 @@
+/** Which folders of src each folder may import. Whatever is not listed is forbidden. */
+const mayImport = {
+  lock: [],
+  migrations: [],
+  platform: ['migrations'],
+  cache: ['platform', 'lock'],
+  stock: ['platform', 'lock'],
+  users: ['platform', 'cache'],
+  catalog: ['platform', 'lock', 'cache', 'stock'],
+  demo: ['platform', 'lock', 'cache', 'stock', 'users', 'catalog'],
+  ops: ['platform', 'lock', 'cache', 'stock', 'users', 'catalog'],
+};
+
+module.exports = {
+  forbidden: [
+    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
+    ...Object.entries(mayImport).map(([folder, allowed]) => ({
+      name: `${folder}-imports-one-way`,
+      severity: 'error',
+      from: { path: `^src/${folder}/` },
+      to: { path: '^src/', pathNot: `^src/(${[folder, ...allowed].join('|')})/` },
+    })),
+    {
+      name: 'features-never-touch-redis',
+      severity: 'error',
+      from: { path: '^src/(catalog|stock|users|demo)/' },
+      to: { path: 'node_modules/(ioredis|redlock)/' },
+    },
+  ],
+  options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },
+};
