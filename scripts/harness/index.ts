@@ -1,0 +1,18 @@
+export { tempFolder, type TempFolder } from './cleanup.js';
+export { type Cluster, type ClusterOptions, startCluster } from './cluster.js';
+export {
+  databaseName,
+  type Flavor,
+  type MysqlClient,
+  mysqlClient,
+  queryDatabase,
+} from './mysql-client.js';
+export { type MysqlServer, startMysql } from './mysql.js';
+export { type Nginx, startNginx } from './nginx.js';
+export { inProject } from './paths.js';
+export { freePort, isFree, LOOPBACK } from './ports.js';
+export { type Process, run, startProcess } from './process.js';
+export { ensurePrograms, findBinary, programPath } from './programs.js';
+export { type Fault, startProxy, type TcpProxy, type Trap } from './proxy.js';
+export { type RedisClient, redisClient, type RedisServer, startRedis } from './redis.js';
+export { type Env, type Replica, runCli, startReplica } from './replica.js';

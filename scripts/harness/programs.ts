@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { inProject } from './paths.js';
+import { run } from './process.js';
+
+/** The programs that tests and benchmarks need: their binaries, and their package by manager. */
+const PROGRAMS = {
+  mysql: {
+    binaries: ['mariadbd', 'mysqld'],
+    conda: ['mysql-server=8.4', 'mysql-client=8.4'],
+    apt: ['mariadb-server'],
+    brew: ['mariadb'],
+  },
+  redis: {
+    binaries: ['redis-server'],
+    conda: ['redis-server'],
+    apt: ['redis-server'],
+    brew: ['redis'],
+  },
+  nginx: { binaries: ['nginx'], conda: ['nginx'], apt: ['nginx-light'], brew: ['nginx'] },
+  openssl: { binaries: ['openssl'], conda: ['openssl'], apt: ['openssl'], brew: ['openssl'] },
+  wrk: { binaries: ['wrk'], conda: undefined, apt: ['wrk'], brew: ['wrk'] },
+};
+
+export type Program = keyof typeof PROGRAMS;
+
+export const IS_ROOT = process.getuid?.() === 0;
+const CONDA_PREFIX = inProject('.servers');
+
+/** The first folder that has any of `names` wins. Debian keeps servers in sbin, off a user's PATH. */
+export function findBinary(...names: string[]): string | undefined {
+  const path = process.env.PATH?.split(delimiter).filter(Boolean) ?? [];
+  return [...path, '/usr/local/sbin', '/usr/sbin', '/sbin', join(CONDA_PREFIX, 'bin')]
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find((file) => existsSync(file));
+}
+
+const locate = (program: Program): string | undefined => findBinary(...PROGRAMS[program].binaries);
+
+/** The ways this machine could install `programs`, best first, each a list of commands. */
+function installers(programs: Program[]): string[][][] {
+  const packages = (manager: 'conda' | 'apt' | 'brew'): string[] =>
+    programs.flatMap((program) => PROGRAMS[program][manager] ?? []);
+  const ways: string[][][] = [];
+  const conda = findBinary('micromamba', 'mamba', 'conda');
+  if (conda && programs.every((program) => PROGRAMS[program].conda)) {
+    const verb = existsSync(join(CONDA_PREFIX, 'conda-meta')) ? 'install' : 'create';
+    const channel = ['--override-channels', '-c', 'conda-forge'];
+    ways.push([[conda, verb, '-y', '-p', CONDA_PREFIX, ...channel, ...packages('conda')]]);
+  }
+  if (findBinary('apt-get')) {
+    const apt = IS_ROOT ? ['apt-get'] : ['sudo', '-n', 'apt-get'];
+    ways.push([
+      [...apt, 'update'],
+      [...apt, 'install', '-y', '--no-install-recommends', ...packages('apt')],
+    ]);
+  }
+  if (findBinary('brew')) ways.push([['brew', 'install', ...packages('brew')]]);
+  return ways;
+}
+
+/** Installs those of `programs` that are missing, or fails with the command that would. */
+export async function ensurePrograms(...programs: Program[]): Promise<void> {
+  const missing = programs.filter((program) => !locate(program));
+  if (missing.length === 0) return;
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
+  for (const commands of installers(missing)) {
+    try {
+      for (const [command, ...args] of commands) {
+        console.error(`Missing ${missing.join(', ')}. Running: ${command} ${args.join(' ')}`);
+        await run(command!, args, { env });
+      }
+      if (missing.every(locate)) return;
+    } catch (error) {
+      console.error((error as Error).message.slice(-1000));
+    }
+  }
+  const [command, manager] =
+    process.platform === 'darwin'
+      ? (['brew install', 'brew'] as const)
+      : (['sudo apt-get install', 'apt'] as const);
+  const packages = missing.flatMap((program) => PROGRAMS[program][manager]).join(' ');
+  throw new Error(`Could not install ${missing.join(', ')}. Run: ${command} ${packages}`);
+}
+
+/** The path of a program's binary, installed first if need be. */
+export async function programPath(program: Program): Promise<string> {
+  await ensurePrograms(program);
+  return locate(program)!;
+}

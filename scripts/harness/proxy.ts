@@ -1,0 +1,151 @@
+import { once } from 'node:events';
+import { connect, createServer, type Socket } from 'node:net';
+import { freePort, LOOPBACK } from './ports.js';
+
+/** A `request` goes from the client to the server, a `reply` comes back. */
+export type Direction = 'request' | 'reply';
+
+type Pattern = string | RegExp | ((chunk: Buffer) => boolean);
+
+export interface Fault {
+  /** What the chunk contains. Any chunk, if left out. */
+  match?: Pattern;
+  /** Which chunks `match` is tried on. Defaults to requests. */
+  direction?: Direction;
+  /** Strike the reply that follows the matching request, so that the server has acted on it. */
+  onReply?: boolean;
+  /**
+   * `hold` keeps the chunk and all behind it until `release`, `drop` loses the chunk,
+   * and `cut` loses it and closes the connection.
+   */
+  action: 'hold' | 'drop' | 'cut';
+}
+
+export interface Trap {
+  /** Resolves once the fault has struck. */
+  hit: Promise<void>;
+  /** Lets a held chunk go, or disarms a fault that has not struck. */
+  release(): void;
+}
+
+export interface TcpProxy {
+  port: number;
+  /** `url` with the proxy's port. */
+  route(url: string): string;
+  /** Closes every connection, and each new one until `heal`. */
+  cut(): void;
+  /** Keeps connections open but passes nothing until `heal`, as a partition does. */
+  blackhole(): void;
+  heal(): void;
+  /** Arms a fault that strikes once, on the first match on any connection. */
+  intercept(fault: Fault): Trap;
+  stop(): Promise<void>;
+}
+
+interface ArmedFault extends Fault {
+  struck(): void;
+  released: Promise<void>;
+}
+
+function gate(): { opened: Promise<void>; open(): void } {
+  let open!: () => void;
+  const opened = new Promise<void>((resolve) => (open = resolve));
+  return { opened, open };
+}
+
+function matches(pattern: Pattern = '', chunk: Buffer): boolean {
+  if (typeof pattern === 'function') return pattern(chunk);
+  return typeof pattern === 'string' ? chunk.includes(pattern) : pattern.test(chunk.toString());
+}
+
+/** A TCP proxy to a loopback port, for faults between one client and its server. */
+export async function startProxy(targetPort: number): Promise<TcpProxy> {
+  const sockets = new Set<Socket>();
+  const armed = new Set<ArmedFault>();
+  let refusing = false;
+  let partition: ReturnType<typeof gate> | undefined;
+
+  function link(client: Socket): void {
+    if (refusing) return void client.resetAndDestroy();
+    const server = connect({ port: targetPort, host: LOOPBACK, noDelay: true });
+    let awaitingReply: ArmedFault | undefined;
+
+    function faultFor(direction: Direction, chunk: Buffer): ArmedFault | undefined {
+      let fault = direction === 'reply' ? awaitingReply : undefined;
+      if (fault) {
+        awaitingReply = undefined;
+        return fault;
+      }
+      fault = [...armed].find(
+        (each) => (each.direction ?? 'request') === direction && matches(each.match, chunk),
+      );
+      if (fault) armed.delete(fault);
+      if (!fault?.onReply) return fault;
+      awaitingReply = fault;
+    }
+
+    function forward(from: Socket, to: Socket, direction: Direction): void {
+      // One queue for data and for the close, so that neither overtakes a held chunk.
+      let queue = Promise.resolve();
+      const enqueue = (step: () => unknown): void => {
+        queue = queue.then(() => partition?.opened).then(async () => void (await step()));
+      };
+      sockets.add(from);
+      from.on('error', () => {});
+      from.on('close', () => {
+        sockets.delete(from);
+        enqueue(() => to.destroySoon());
+      });
+      from.on('data', (chunk: Buffer) =>
+        enqueue(async () => {
+          const fault = faultFor(direction, chunk);
+          fault?.struck();
+          if (fault?.action === 'drop') return;
+          if (fault?.action === 'cut') return [from.destroy(), to.destroy()];
+          await fault?.released;
+          to.write(chunk);
+        }),
+      );
+    }
+
+    forward(client, server, 'request');
+    forward(server, client, 'reply');
+  }
+
+  const port = await freePort();
+  const listener = createServer({ noDelay: true }, link).listen(port, LOOPBACK);
+  await once(listener, 'listening');
+
+  function cut(): void {
+    refusing = true;
+    for (const socket of sockets) socket.destroy();
+  }
+
+  return {
+    port,
+    route: (url) => Object.assign(new URL(url), { port }).href,
+    cut,
+    blackhole: () => void (partition ??= gate()),
+    heal() {
+      refusing = false;
+      partition?.open();
+      partition = undefined;
+    },
+    intercept(fault) {
+      const [hit, release] = [gate(), gate()];
+      const entry = { ...fault, struck: hit.open, released: release.opened };
+      armed.add(entry);
+      return {
+        hit: hit.opened,
+        release() {
+          armed.delete(entry);
+          release.open();
+        },
+      };
+    },
+    async stop() {
+      cut();
+      await new Promise((resolve) => listener.close(resolve));
+    },
+  };
+}
