@@ -1,0 +1,92 @@
+import { hostname } from 'node:os';
+import { z } from 'zod';
+import { file, flag, list, mysqlUrl, redisUrl, token, whole } from './setting-types.js';
+
+/** Injection token of the checked {@link Settings}. */
+export const SETTINGS = Symbol('SETTINGS');
+
+const fields = z.object({
+  HOST: z.string().default('127.0.0.1'),
+  PORT: whole(0, 65_535).default(3000),
+  REPLICA_ID: z
+    .string()
+    .regex(/^[!-~]{1,128}$/, 'expected up to 128 printable ASCII characters without spaces')
+    .optional(),
+  LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+  CORS_ORIGINS: list(
+    z
+      .string()
+      .regex(/^(\*|https?:\/\/[^/\s]+)$/, 'expected * or origins like https://shop.example'),
+  ).default([]),
+
+  DATABASE_URL: mysqlUrl.optional(),
+  DATABASE_TLS: z.enum(['off', 'required', 'verify']).default('off'),
+  DATABASE_CA_FILE: file.optional(),
+  DATABASE_POOL_SIZE: whole(1, 1000).default(10),
+  DATA_DIR: z.string().default('./data'),
+
+  REDIS_URL: redisUrl.optional(),
+  REDLOCK_URLS: list(redisUrl)
+    .refine(
+      (urls) => urls.length % 2 === 1,
+      'expected an odd number of servers: a vote must not tie',
+    )
+    .optional(),
+  REDIS_CA_FILE: file.optional(),
+  REDIS_TIMEOUT_MS: whole(50, 2000).default(1000),
+  KEY_PREFIX: z.string().default('catalog:'),
+  LOCK_LEASE_MS: whole(300, 60_000).default(2000),
+
+  ADMIN_TOKEN: list(token).default([]),
+  SERVICE_TOKEN: list(token).default([]),
+  METRICS_TOKEN: list(token).default([]),
+
+  CACHE_TTL_SECONDS: whole(1, 604_800).default(3600),
+  CACHE_NULL_TTL_SECONDS: whole(0, 3600).default(30),
+  CACHE_JITTER_PERCENT: whole(0, 50).default(10),
+  CACHE_MEMORY_MB: whole(1, 16_384).default(32),
+  CACHE_MAX_LOADS: whole(1, 1000).default(8),
+  CACHE_WARM_ON_START: flag.default(true),
+  BINLOG: flag.default(false),
+
+  SEED_DEMO: flag.default(false),
+  CURRENCY: z
+    .string()
+    .toUpperCase()
+    .refine(
+      (code) => Intl.supportedValuesOf('currency').includes(code),
+      'expected an ISO 4217 code such as USD',
+    )
+    .default('USD'),
+});
+
+const schema = fields
+  .refine((s) => !s.DATABASE_URL || s.ADMIN_TOKEN.length > 0, {
+    path: ['ADMIN_TOKEN'],
+    error: 'required with DATABASE_URL: expected at least 16 characters',
+  })
+  .refine((s) => s.DATABASE_URL || !s.BINLOG, {
+    path: ['BINLOG'],
+    error: 'needs DATABASE_URL: SQLite has no binary log',
+  })
+  .refine((s) => !s.DATABASE_CA_FILE || s.DATABASE_TLS === 'verify', {
+    path: ['DATABASE_CA_FILE'],
+    error: 'has no effect unless DATABASE_TLS is verify',
+  })
+  .refine((s) => s.REDIS_URL || !s.REDLOCK_URLS, {
+    path: ['REDLOCK_URLS'],
+    error: 'needs REDIS_URL, which carries the cache and the wake-ups',
+  })
+  .transform((s) => ({ ...s, REPLICA_ID: s.REPLICA_ID ?? `${hostname()}:${s.PORT}` }));
+
+export type Settings = z.output<typeof schema>;
+
+/** Checks every setting at once. The error names each bad one, and never repeats its value. */
+export function parseSettings(environment: Record<string, string | undefined>): Settings {
+  // `NAME=` in a .env file or a compose file means "not set".
+  const given = Object.entries(environment).filter(([, value]) => value !== '');
+  const result = schema.safeParse(Object.fromEntries(given));
+  if (result.success) return result.data;
+  const lines = result.error.issues.map(({ path, message }) => `  ${String(path[0])}: ${message}`);
+  throw new Error(['Invalid settings:', ...new Set(lines)].join('\n'));
+}

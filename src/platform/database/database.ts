@@ -1,0 +1,139 @@
+import { Injectable } from '@nestjs/common';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { EntityManager } from 'typeorm';
+import { supervise } from '../async.js';
+import { Problem } from '../problem.js';
+import { DatabaseHealth, DatabaseUnavailable } from './database-health.js';
+import { Dialect, type Lease, type Mode } from './dialect.js';
+
+export type Work<T> = (manager: EntityManager) => Promise<T>;
+
+export interface WorkOptions {
+  /** The limit on all of it, the wait for a connection included. Past it: a 503. */
+  timeoutMs?: number;
+}
+
+const DEFAULT_TIMEOUT_MS = 4000;
+const MAX_ATTEMPTS = 5;
+
+interface Session {
+  mode: Mode;
+  /** Set while the work runs. What outlives the work is no longer part of the session. */
+  manager?: EntityManager;
+  lease?: Lease;
+  abandoned?: boolean;
+}
+
+/**
+ * The one way to the database. Work is bounded in time, and an outage or overload comes out as
+ * a 503 {@link Problem}. A call inside another joins it, so no caller holds two connections.
+ */
+@Injectable()
+export class Database {
+  private readonly sessions = new AsyncLocalStorage<Session>();
+
+  constructor(
+    private readonly dialect: Dialect,
+    private readonly health: DatabaseHealth,
+  ) {}
+
+  /** Ends a raw SELECT that must lock its rows until the transaction ends. */
+  get forUpdate(): string {
+    return this.dialect.forUpdate;
+  }
+
+  /** Each statement sees what was committed when it began. */
+  read<T>(work: Work<T>, options?: WorkOptions): Promise<T> {
+    return this.run('read', work, options);
+  }
+
+  /** All statements see the same moment. */
+  snapshot<T>(work: Work<T>, options?: WorkOptions): Promise<T> {
+    return this.run('snapshot', work, options);
+  }
+
+  /**
+   * All or nothing, at READ COMMITTED. Work that loses a race (a deadlock, a duplicate key, a
+   * vanished parent) is rolled back and run again, so it must have no effect outside the database.
+   * That makes check-then-insert safe: the second run's check sees the winner.
+   */
+  transaction<T>(work: Work<T>, options?: WorkOptions): Promise<T> {
+    return this.run('write', work, options);
+  }
+
+  /** Whether the caller is inside `read`, `snapshot` or `transaction`. */
+  get inSession(): boolean {
+    return this.sessions.getStore()?.manager !== undefined;
+  }
+
+  /** Waiting for a lock or a flight while holding a connection can deadlock the pool. */
+  assertNoSession(action: string): void {
+    if (this.inSession) throw new Error(`${action} must come before the transaction, not in it`);
+  }
+
+  private async run<T>(mode: Mode, work: Work<T>, options: WorkOptions = {}): Promise<T> {
+    const outer = this.sessions.getStore();
+    if (outer?.manager) {
+      if (mode === 'write' && outer.mode !== 'write') throw new Error('Cannot write inside a read');
+      return work(outer.manager);
+    }
+    this.health.assertAvailable();
+    const session: Session = { mode };
+    try {
+      return await supervise(this.runWithRetries(session, work), (waitedMs) => {
+        this.health.assertAvailable();
+        if (waitedMs >= (options.timeoutMs ?? DEFAULT_TIMEOUT_MS)) throw databaseBusy();
+        // Slow work may be a frozen server, which only a probe can tell.
+        void this.health.check();
+      });
+    } catch (error) {
+      session.abandoned = true;
+      session.lease?.destroy();
+      throw this.explain(error);
+    }
+  }
+
+  private async runWithRetries<T>(session: Session, work: Work<T>): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.runOnce(session, work);
+      } catch (error) {
+        if (attempt === MAX_ATTEMPTS || this.dialect.classify(error) !== 'conflict') throw error;
+      }
+    }
+  }
+
+  private async runOnce<T>(session: Session, work: Work<T>): Promise<T> {
+    const lease = (session.lease = await this.dialect.lease(session.mode));
+    const { runner } = lease;
+    const transactional = session.mode !== 'read';
+    try {
+      if (session.abandoned) throw databaseBusy();
+      await lease.begin();
+      // The dialect began it, so tell TypeORM, or `save` would begin and commit one of its own.
+      Object.assign(runner, { isTransactionActive: transactional });
+      session.manager = runner.manager;
+      const result = await this.sessions.run(session, work, runner.manager);
+      if (session.abandoned) throw databaseBusy();
+      if (transactional) await runner.query('COMMIT');
+      return result;
+    } catch (error) {
+      if (transactional) await runner.query('ROLLBACK').catch(() => lease.destroy());
+      throw error;
+    } finally {
+      session.manager = session.lease = undefined;
+      lease.release();
+    }
+  }
+
+  private explain(error: unknown): unknown {
+    const failure = this.dialect.classify(error);
+    if (failure !== 'unreachable') return failure ? databaseBusy() : error;
+    void this.health.check();
+    return new DatabaseUnavailable();
+  }
+}
+
+function databaseBusy(): Problem {
+  return new Problem(503, 'database_busy', 'The database did not finish in time. Try again.');
+}

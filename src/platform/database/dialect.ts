@@ -1,0 +1,43 @@
+import type { QueryRunner } from 'typeorm';
+
+/** `read`: single statements. `snapshot`: several that must agree. `write`: a transaction. */
+export type Mode = 'read' | 'snapshot' | 'write';
+
+/** The kinds of database error that are nobody's bug. */
+export type Failure =
+  /** Lost a race: a deadlock, or a key that another transaction took or removed first. */
+  | 'conflict'
+  /** Waited too long for a lock. */
+  | 'busy'
+  | 'unreachable';
+
+/** The use of one connection, by one caller. */
+export interface Lease {
+  readonly runner: QueryRunner;
+  begin(): Promise<void>;
+  release(): void;
+  /** Cuts the connection, if that is possible, so that the server rolls back. */
+  destroy(): void;
+}
+
+/** All that differs between MySQL and SQLite. Queries are written once, above this seam. */
+export abstract class Dialect {
+  /** Ends a SELECT that must lock its rows until the transaction ends. */
+  abstract readonly forUpdate: string;
+  abstract lease(mode: Mode): Promise<Lease>;
+  /** Runs a small query, in autocommit, without queueing behind transactions. */
+  abstract probe(sql: string, parameters: unknown[]): Promise<unknown[]>;
+  /** Forgets the connection of a probe that failed. */
+  abstract resetProbe(): void;
+  abstract classify(error: unknown): Failure | undefined;
+  /** Runs `migrate` while no other process does. */
+  abstract withMigrationLock<T>(migrate: (runner: QueryRunner) => Promise<T>): Promise<T>;
+  abstract close(): Promise<void>;
+}
+
+/** TypeORM copies the driver's fields onto the errors that it wraps. */
+export interface DriverError {
+  code?: string;
+  errno?: number;
+  fatal?: boolean;
+}

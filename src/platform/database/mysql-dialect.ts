@@ -1,0 +1,126 @@
+import type { Socket } from 'node:net';
+import { createConnection, type Connection, type ConnectionOptions } from 'mysql2';
+import type { DataSource, QueryRunner } from 'typeorm';
+import type { Dialect, DriverError, Failure, Lease, Mode } from './dialect.js';
+
+/**
+ * The server ends a transaction whose client stays silent this long. That is the only thing that
+ * frees the row locks of a frozen replica.
+ */
+const SILENT_TRANSACTION_SECONDS = 5;
+
+// sql_mode is fixed because the driver's escaping is unsafe under NO_BACKSLASH_ESCAPES.
+const SESSION_SETUP = [
+  "SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = 1, innodb_lock_wait_timeout = 3",
+  'SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED',
+];
+
+const BEGIN: Record<Mode, string[]> = {
+  read: [],
+  snapshot: ['SET TRANSACTION ISOLATION LEVEL REPEATABLE READ', 'START TRANSACTION READ ONLY'],
+  write: [`SET SESSION wait_timeout = ${SILENT_TRANSACTION_SECONDS}`, 'START TRANSACTION'],
+};
+
+const FAILURES = new Map<number | undefined, Failure>([
+  [1062, 'conflict'], // duplicate key
+  [1213, 'conflict'], // deadlock
+  [1451, 'conflict'], // the row has children
+  [1452, 'conflict'], // the parent row is gone
+  [1205, 'busy'], // lock wait timeout
+  [1412, 'busy'], // the table was altered under a snapshot
+  [1040, 'unreachable'], // too many connections
+  [1053, 'unreachable'], // shutting down
+  [1180, 'unreachable'], // the commit failed
+  [1290, 'unreachable'], // read-only, as during a failover
+  [1317, 'unreachable'], // query killed
+  [1927, 'unreachable'], // connection killed (MariaDB)
+  [4031, 'unreachable'], // wait_timeout passed (MySQL)
+]);
+
+export class MysqlDialect implements Dialect {
+  readonly forUpdate = ' FOR UPDATE';
+  private readonly prepared = new WeakSet<Connection>();
+  private probeConnection?: Connection;
+
+  constructor(
+    private readonly dataSource: DataSource,
+    private readonly options: ConnectionOptions,
+  ) {}
+
+  async lease(mode: Mode): Promise<Lease> {
+    const runner = this.dataSource.createQueryRunner();
+    const connection = (await runner.connect().catch((error: Error) => {
+      // Whatever stops a login, a changed password included, is an outage and not a bug.
+      throw Object.assign(error, { fatal: true });
+    })) as Connection;
+    const release = (): void => void runner.release();
+    const destroy = (): void => cut(connection);
+    return {
+      runner,
+      destroy,
+      begin: async () => {
+        if (!this.prepared.has(connection)) {
+          for (const sql of SESSION_SETUP) await runner.query(sql);
+          this.prepared.add(connection);
+        }
+        for (const sql of BEGIN[mode]) await runner.query(sql);
+      },
+      release: () => {
+        if (mode !== 'write') return release();
+        void runner.query('SET SESSION wait_timeout = DEFAULT').then(release, destroy);
+      },
+    };
+  }
+
+  async probe(sql: string, parameters: unknown[]): Promise<unknown[]> {
+    const [rows] = await (this.probeConnection ??= this.connectProbe())
+      .promise()
+      .query(sql, parameters);
+    return rows as unknown[];
+  }
+
+  resetProbe(): void {
+    if (this.probeConnection) cut(this.probeConnection);
+    this.probeConnection = undefined;
+  }
+
+  classify(error: unknown): Failure | undefined {
+    const { fatal, errno } = error as DriverError;
+    return fatal ? 'unreachable' : FAILURES.get(errno);
+  }
+
+  async withMigrationLock<T>(migrate: (runner: QueryRunner) => Promise<T>): Promise<T> {
+    // Named locks span the server and take 64 characters. They end with their connection.
+    const name = "CONCAT('migrate:', LEFT(DATABASE(), 56))";
+    const runner = this.dataSource.createQueryRunner();
+    try {
+      const [lock] = (await runner.query(`SELECT GET_LOCK(${name}, 600) AS taken`)) as {
+        taken: number;
+      }[];
+      if (!lock?.taken) throw new Error('Another process has been migrating for ten minutes');
+      return await migrate(runner);
+    } finally {
+      await runner.query(`DO RELEASE_LOCK(${name})`).finally(() => runner.release());
+    }
+  }
+
+  close(): Promise<void> {
+    this.probeConnection?.end(() => undefined);
+    return Promise.resolve();
+  }
+
+  private connectProbe(): Connection {
+    const connection = createConnection(this.options);
+    connection.on('error', () => {
+      if (this.probeConnection === connection) this.resetProbe();
+    });
+    // Under a server default of autocommit=0, every probe would see the first one's snapshot.
+    connection.query('SET autocommit = 1', () => undefined);
+    return connection;
+  }
+}
+
+/** mysql2's own `destroy()` waits for the server's goodbye, and leaves running queries pending. */
+function cut(connection: Connection): void {
+  (connection as Connection & { stream: Socket }).stream.destroy();
+}

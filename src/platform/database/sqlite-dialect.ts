@@ -1,0 +1,90 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { DataSource, type QueryRunner } from 'typeorm';
+import type { Dialect, DriverError, Failure, Lease, Mode } from './dialect.js';
+
+/** How long a write waits for another process, such as a command-line import. */
+const WRITE_LOCK_WAIT_MS = 3000;
+
+/**
+ * TypeORM gives SQLite one connection, on which concurrent transactions would merge: one caller's
+ * rollback would erase another's commit. So callers take turns. There are two connections, and
+ * with the write-ahead log the reading one answers while a long import holds the other.
+ */
+export class SqliteDialect implements Dialect {
+  /** A write transaction already excludes every other. */
+  readonly forUpdate = '';
+  private readonly writerTurn = pLimit(1);
+  private readonly readerTurn = pLimit(1);
+
+  private constructor(
+    private readonly writer: DataSource,
+    private readonly reader: DataSource,
+  ) {}
+
+  static async open(writer: DataSource): Promise<SqliteDialect> {
+    return new SqliteDialect(writer, await new DataSource(writer.options).initialize());
+  }
+
+  async lease(mode: Mode): Promise<Lease> {
+    const writes = mode === 'write';
+    const release = await takeTurn(writes ? this.writerTurn : this.readerTurn);
+    const runner = (writes ? this.writer : this.reader).createQueryRunner();
+    const begin = async (): Promise<void> => {
+      if (writes) await this.beginWrite(runner, WRITE_LOCK_WAIT_MS);
+      else if (mode === 'snapshot') await runner.query('BEGIN');
+    };
+    return { runner, begin, release, destroy: () => undefined };
+  }
+
+  probe(sql: string, parameters: unknown[]): Promise<unknown[]> {
+    return this.readerTurn(() => this.reader.query<unknown[]>(sql, parameters));
+  }
+
+  resetProbe(): void {}
+
+  classify(error: unknown): Failure | undefined {
+    const { code = '' } = error as DriverError;
+    if (/^SQLITE_CONSTRAINT_(UNIQUE|PRIMARYKEY|FOREIGNKEY)/.test(code)) return 'conflict';
+    if (/^SQLITE_(BUSY|LOCKED)/.test(code)) return 'busy';
+    return /^SQLITE_(FULL|IOERR|CANTOPEN|READONLY)/.test(code) ? 'unreachable' : undefined;
+  }
+
+  async withMigrationLock<T>(migrate: (runner: QueryRunner) => Promise<T>): Promise<T> {
+    const runner = this.writer.createQueryRunner();
+    // Foreign keys go off while tables are rebuilt, which is possible only outside a transaction.
+    await runner.beforeMigration();
+    await this.beginWrite(runner, 600_000);
+    try {
+      const result = await migrate(runner);
+      await runner.query('COMMIT');
+      return result;
+    } catch (error) {
+      await runner.query('ROLLBACK');
+      throw error;
+    } finally {
+      await runner.afterMigration();
+    }
+  }
+
+  close(): Promise<void> {
+    return this.reader.destroy();
+  }
+
+  private async beginWrite(runner: QueryRunner, waitMs: number): Promise<void> {
+    const giveUpAt = performance.now() + waitMs;
+    for (;;) {
+      try {
+        return void (await runner.query('BEGIN IMMEDIATE'));
+      } catch (error) {
+        if (this.classify(error) !== 'busy' || performance.now() > giveUpAt) throw error;
+        await sleep(10);
+      }
+    }
+  }
+}
+
+/** Resolves when it is the caller's turn, with the function that ends the turn. */
+function takeTurn(turn: LimitFunction): Promise<() => void> {
+  return new Promise((grant) => void turn(() => new Promise<void>(grant)));
+}

@@ -1,0 +1,130 @@
+import { FastifyAdapter } from '@nestjs/platform-fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import {
+  createServer,
+  STATUS_CODES,
+  type IncomingMessage,
+  type RequestListener,
+  type ServerResponse,
+} from 'node:http';
+import type { Duplex } from 'node:stream';
+import type { Settings } from '../config/settings.js';
+import { Problem } from '../problem.js';
+import { Tokens } from './access.js';
+import { addBodyParsers, MAX_JSON_BYTES } from './body-parsers.js';
+import { PROBLEM_TYPE, problemBody, sendProblem } from './problem.filter.js';
+import { requestIdOf, RouteTraffic } from './traffic.js';
+
+/** Longer than a proxy keeps an idle connection, so it never sends into one that we closed. */
+const KEEP_ALIVE_MS = 75_000;
+/** Room for 200 long SKUs in a query. */
+const MAX_HEADER_BYTES = 64 * 1024;
+const DRAIN_LIMIT_MS = 20_000;
+
+/** May answer a request before Fastify sees it. Returns whether it did. */
+export type Shortcut = (request: IncomingMessage, response: ServerResponse) => boolean;
+
+/** Fastify, with what every route shares: identity headers, access, parsing, counts and CORS. */
+export class HttpAdapter extends FastifyAdapter {
+  readonly traffic = new Map<string, RouteTraffic>();
+  private readonly front: { shortcut?: Shortcut };
+  private readonly tokens: Tokens;
+
+  constructor(private readonly settings: Settings) {
+    const front: { shortcut?: Shortcut } = {};
+    super({
+      bodyLimit: MAX_JSON_BYTES,
+      genReqId: requestIdOf,
+      // What reaches us on an open connection during a shutdown is answered, not refused.
+      return503OnClosing: false,
+      routerOptions: { maxParamLength: MAX_HEADER_BYTES },
+      frameworkErrors: (error: Error, _: FastifyRequest, reply: FastifyReply) =>
+        sendProblem(identify(reply, settings), error),
+      clientErrorHandler: refuseMalformedHttp,
+      serverFactory: (route: RequestListener) =>
+        createServer(
+          { keepAliveTimeout: KEEP_ALIVE_MS, maxHeaderSize: MAX_HEADER_BYTES },
+          (request, response) =>
+            void (front.shortcut?.(request, response) || route(request, response)),
+        ),
+    });
+    this.front = front;
+    this.tokens = new Tokens(settings);
+    this.configure(this.getInstance());
+  }
+
+  useShortcut(shortcut: Shortcut): void {
+    this.front.shortcut = shortcut;
+  }
+
+  /** Keyed by the route's pattern and not the URL, so there is a bounded number of them. */
+  trafficOf({ method, routeOptions }: FastifyRequest): RouteTraffic {
+    const route = routeOptions.url ?? 'unmatched';
+    let traffic = this.traffic.get(`${method} ${route}`);
+    if (!traffic) {
+      const isAdminWrite = method !== 'GET' && routeOptions.config.access === 'admin';
+      const debug = this.settings.LOG_LEVEL === 'debug' ? 'debug' : undefined;
+      traffic = new RouteTraffic(method, route, isAdminWrite ? 'log' : debug);
+      this.traffic.set(`${method} ${route}`, traffic);
+    }
+    return traffic;
+  }
+
+  /** Takes the place of Nest's own JSON and form parsers. */
+  override registerParserMiddleware(): void {
+    addBodyParsers(this.getInstance());
+  }
+
+  /** Lets running requests finish, and closes each connection once it is idle. */
+  override async close(): Promise<undefined> {
+    this.front.shortcut = undefined;
+    const { server } = this.getInstance<FastifyInstance>();
+    const sweep = setInterval(() => server.closeIdleConnections(), 100);
+    const limit = setTimeout(() => server.closeAllConnections(), DRAIN_LIMIT_MS);
+    await super.close();
+    clearInterval(sweep);
+    clearTimeout(limit);
+  }
+
+  private configure(fastify: FastifyInstance): void {
+    // The first hook of all, so that a CORS preflight is identified too.
+    this.setOnRequestHook((_, reply, done) => {
+      identify(reply, this.settings);
+      done();
+    });
+    // A hook and not a Nest guard: a caller without a token is refused before its body is read.
+    fastify.addHook('onRequest', (request, reply, done) => {
+      const access = request.is404 ? 'public' : (request.routeOptions.config.access ?? 'admin');
+      if (access === 'public') return done();
+      reply.header('cache-control', 'private, no-store');
+      done(this.tokens.refusal(access, request.headers.authorization));
+    });
+    fastify.addHook('onResponse', (request, reply, done) => {
+      this.trafficOf(request).record(reply.statusCode, request.id);
+      done();
+    });
+    const origins = this.settings.CORS_ORIGINS;
+    if (origins.length === 0) return;
+    this.enableCors({
+      origin: origins.includes('*') || origins,
+      methods: ['GET', 'HEAD', 'POST', 'PATCH', 'DELETE'],
+      exposedHeaders: ['ETag', 'Cache-Status', 'X-Replica', 'X-Request-Id', 'Idempotent-Replayed'],
+    });
+  }
+}
+
+function identify(reply: FastifyReply, settings: Settings): FastifyReply {
+  return reply.header('x-replica', settings.REPLICA_ID).header('x-request-id', reply.request.id);
+}
+
+/** Node could not parse the request, so there is no reply object: only the socket. */
+function refuseMalformedHttp(error: Error & { code?: string }, socket: Duplex): void {
+  if (!socket.writable) return void socket.destroy();
+  const problem =
+    error.code === 'HPE_HEADER_OVERFLOW'
+      ? new Problem(431, 'headers_too_large', 'The URL and the headers may be 64 KB at most.')
+      : new Problem(400, 'invalid_request', error.message);
+  const head = `HTTP/1.1 ${problem.status} ${STATUS_CODES[problem.status]}`;
+  const headers = `Content-Type: ${PROBLEM_TYPE}\r\nConnection: close`;
+  socket.end(`${head}\r\n${headers}\r\n\r\n${problemBody(problem)}`, () => socket.destroy());
+}

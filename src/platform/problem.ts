@@ -1,0 +1,32 @@
+/**
+ * An expected refusal, sent as RFC 9457 problem+json. Programs branch on `code`, which never
+ * changes; `message` is for people; `members` are added to the body.
+ */
+export class Problem extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    readonly members: Record<string, unknown> = {},
+  ) {
+    super(message);
+  }
+
+  static invalid(field: string, message: string): Problem {
+    return Problem.invalidFields([{ field, message }]);
+  }
+
+  static invalidFields(errors: { field: string; message: string }[]): Problem {
+    const detail = errors.map(({ field, message }) => `${field}: ${message}`).join('; ');
+    return new Problem(400, 'invalid_request', detail, { errors });
+  }
+
+  /** `notFound('product', 7)` has the code `product_not_found`. */
+  static notFound(kind: string, id: string | number): Problem {
+    return new Problem(404, `${kind}_not_found`, `There is no ${kind} ${JSON.stringify(id)}.`);
+  }
+
+  static overloaded(message: string): Problem {
+    return new Problem(503, 'overloaded', message);
+  }
+}
