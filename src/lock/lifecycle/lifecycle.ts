@@ -1,0 +1,139 @@
+import { LockBusyError, LockUnavailableError } from '../errors.js';
+import type { LockCounters, LockModuleOptions, LockOptions, WaitOptions } from '../options.js';
+import type { Work } from '../options.js';
+import type { Claim, LeasedClaim, LockStore, Ticket, Wake } from '../store.js';
+import { Lease } from './lease.js';
+import { Scopes, type Holding } from './scopes.js';
+import { WaitingRoom, type Grant, type Request } from './waiting-room.js';
+
+const DEFAULT_WATCHDOG_MS = 30_000;
+
+export interface LeaseRequest {
+  subject: string;
+  queue: string;
+  /** The keys by which work under this lease re-enters it. */
+  keys: string[];
+  claim(ticket: Ticket, leaseMs: number): LeasedClaim;
+}
+
+/** What a scoped call needs: holdings of its context to enter again, something new, or both. */
+export interface Plan {
+  reenter: Holding[];
+  take?: LeaseRequest;
+}
+
+/** The steps that all primitives share: wait, hold, renew, release, and shut down. */
+export class Lifecycle {
+  readonly counters: LockCounters = {
+    acquired: 0,
+    waited: 0,
+    waitMs: 0,
+    busy: 0,
+    unavailable: 0,
+    lost: 0,
+  };
+  readonly scopes = new Scopes();
+  readonly store: LockStore;
+  private readonly room = new WaitingRoom(this.counters);
+  private readonly leases = new Set<Lease>();
+  private opened?: Promise<void>;
+  private closed?: LockUnavailableError;
+
+  constructor(
+    private readonly options: LockModuleOptions,
+    createStore: (issuer: string, wake: Wake) => LockStore,
+  ) {
+    this.store = createStore(this.room.tickets.issuer, (ticketId) => this.room.wake(ticketId));
+  }
+
+  open(): Promise<void> {
+    return (this.opened ??= this.store.open());
+  }
+
+  async close(): Promise<void> {
+    this.opened ??= Promise.resolve();
+    this.closed = new LockUnavailableError('the application is shutting down');
+    this.room.cancelAll(this.closed);
+    await Promise.all([...this.leases].map((lease) => lease.revoke('the application shut down')));
+    await this.store.close();
+  }
+
+  async acquire<C extends Claim>(request: Request<C>, options: WaitOptions): Promise<Grant<C>> {
+    this.options.beforeAcquire?.();
+    try {
+      await this.open();
+      if (this.closed) throw this.closed;
+      const grant = await this.room.acquire(request, options);
+      this.counters.acquired++;
+      return grant;
+    } catch (error) {
+      if (error instanceof LockBusyError) this.counters.busy++;
+      if (error instanceof LockUnavailableError) this.counters.unavailable++;
+      throw error;
+    }
+  }
+
+  /** Takes what the plan lacks. The caller must hand the result to `run`, which releases it. */
+  async enter({ reenter, take }: Plan, options: LockOptions): Promise<Holding[]> {
+    options.signal?.throwIfAborted();
+    const holdings = [...reenter];
+    for (const { lease } of holdings) lease.enter();
+    try {
+      throwIfLost(holdings);
+      if (take) holdings.push(await this.lease(take, options));
+      throwIfLost(holdings);
+      return holdings;
+    } catch (error) {
+      await leave(holdings);
+      throw error;
+    }
+  }
+
+  async run<T>(holdings: Holding[], work: Work<T>): Promise<T> {
+    try {
+      return await this.scopes.run(holdings, work);
+    } finally {
+      await leave(holdings);
+    }
+  }
+
+  /** Runs the work under the plan. Its own error comes first; then a loss; then its result. */
+  async hold<T>(plan: Plan, options: LockOptions, work: Work<T>): Promise<T> {
+    const holdings = await this.enter(plan, options);
+    const result = await this.run(holdings, work);
+    throwIfLost(holdings);
+    return result;
+  }
+
+  private async lease(request: LeaseRequest, options: LockOptions): Promise<Holding> {
+    const { subject, queue, keys } = request;
+    const leaseMs =
+      options.leaseMs ?? options.watchdogMs ?? this.options.watchdogMs ?? DEFAULT_WATCHDOG_MS;
+    // Those in line may be waiting for what this caller holds: behind them, it would deadlock.
+    const urgent = this.scopes.holdings().length > 0;
+    const claim = (ticket: Ticket): LeasedClaim => request.claim(ticket, leaseMs);
+    const grant = await this.acquire({ subject, queue, urgent, claim }, options);
+    const renewed = options.leaseMs === undefined;
+    const lease = new Lease(grant, { subject, leaseMs, renewed, onEnd: this.forget });
+    this.leases.add(lease);
+    lease.enter();
+    if (this.closed) void lease.revoke('the application shut down');
+    return { lease, keys: new Set(keys) };
+  }
+
+  private readonly forget = (lease: Lease): void => {
+    this.leases.delete(lease);
+    if (lease.lost) this.counters.lost++;
+  };
+}
+
+function throwIfLost(holdings: Holding[]): void {
+  for (const { lease } of holdings) {
+    const lost = lease.check();
+    if (lost) throw lost;
+  }
+}
+
+async function leave(holdings: Holding[]): Promise<void> {
+  for (const { lease } of holdings) await lease.leave();
+}

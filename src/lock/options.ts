@@ -1,0 +1,56 @@
+import type { RedisOptions } from 'ioredis';
+
+export interface LockModuleOptions {
+  /** Without this or `redlockUrls`, locks stay in the process. */
+  redisUrl?: string;
+  /** An odd number of independent servers, a majority of which grants the mutex. */
+  redlockUrls?: string[];
+  /** Passed to ioredis, for example `tls`. */
+  redisOptions?: RedisOptions;
+  /** Put before every key and channel. */
+  keyPrefix?: string;
+  /** The lease that the watchdog renews every third. Default 30,000. */
+  watchdogMs?: number;
+  /** How long Redis may stay silent before it counts as down. Default 1,000. */
+  commandTimeoutMs?: number;
+  /** Called before each acquisition that is not a re-entry. Throw to refuse it. */
+  beforeAcquire?: () => void;
+  /** Called once each time that Redis is lost, and once when it returns. */
+  onAvailabilityChange?: (available: boolean, cause?: Error) => void;
+}
+
+export interface WaitOptions {
+  /** How long to wait for others. 0 tries once; the default has no limit. */
+  waitMs?: number;
+  /** Cancels the wait: the call rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface LockOptions extends WaitOptions {
+  /** A fixed lease, never renewed. */
+  leaseMs?: number;
+  /** A renewed lease of this length, in place of the module's. */
+  watchdogMs?: number;
+}
+
+export interface Hold {
+  /** Aborts, with a `LockLostError`, once the hold can no longer be trusted. */
+  readonly signal: AbortSignal;
+  /** Greater than that of every earlier hold, so that storage can refuse a late writer. */
+  readonly fence: number;
+}
+
+export type Work<T> = (hold: Hold) => T | Promise<T>;
+
+/** Totals since the start of the process. */
+export interface LockCounters {
+  /** Acquisitions, not counting re-entries. */
+  acquired: number;
+  /** Calls that had to wait, whatever came of it. */
+  waited: number;
+  /** The time that those calls waited. */
+  waitMs: number;
+  busy: number;
+  unavailable: number;
+  lost: number;
+}

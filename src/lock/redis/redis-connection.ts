@@ -1,0 +1,144 @@
+import { Redis, type RedisOptions } from 'ioredis';
+
+const DEFAULT_TIMEOUT_MS = 1000;
+const MAX_RECONNECT_DELAY_MS = 500;
+const HEARTBEAT_MS = 1000;
+
+export interface RedisConnectionOptions {
+  redisOptions?: RedisOptions;
+  /** How long Redis may stay silent before it counts as down. Default 1,000. */
+  commandTimeoutMs?: number;
+  /** Called once per transition. The first connection is reported only if it fails. */
+  onAvailabilityChange?: (available: boolean, cause?: Error) => void;
+  /** Called on each connection, the first too. */
+  onReady?: () => void;
+}
+
+export type Command<T> = (client: Redis) => Promise<T>;
+
+/**
+ * A connection that fails fast and heals by itself. No command is queued or sent twice, and one
+ * that times out drops the socket, so that later ones fail at once until Redis answers again.
+ * An error reply, such as WRONGTYPE, is an answer and not an outage.
+ */
+export class RedisConnection {
+  /** For listening to events. Commands go through `run`. */
+  readonly client: Redis;
+  private readonly timeoutMs: number;
+  private state: 'new' | 'up' | 'down' | 'closed' = 'new';
+  private cause = new Error('Redis is not connected');
+  private heartbeat?: NodeJS.Timeout;
+  private readonly owed = new Set<Command<unknown>>();
+
+  constructor(
+    url: string,
+    private readonly options: RedisConnectionOptions = {},
+  ) {
+    this.timeoutMs = options.commandTimeoutMs ?? DEFAULT_TIMEOUT_MS;
+    this.client = new Redis(url, {
+      connectTimeout: 2 * this.timeoutMs,
+      disconnectTimeout: 0,
+      retryStrategy: (attempt) => Math.min(attempt * 50, MAX_RECONNECT_DELAY_MS),
+      ...options.redisOptions,
+      lazyConnect: true,
+      enableOfflineQueue: false,
+      autoResendUnfulfilledCommands: false,
+      autoResubscribe: false,
+      maxRetriesPerRequest: 0,
+    });
+    this.client.on('error', (error: Error) => (this.cause = error));
+    this.client.on('connect', () => this.limitHandshake());
+    this.client.on('ready', () => this.markUp());
+    this.client.on('close', () => this.markDown());
+  }
+
+  get available(): boolean {
+    return this.state === 'up';
+  }
+
+  /** Waits for the first attempt only, and never rejects: later ones go on in the background. */
+  async connect(): Promise<void> {
+    if (this.heartbeat || this.state === 'closed') return;
+    // An idle socket to a frozen or vanished server looks healthy until something is sent.
+    const ping = (): void => void this.run((client) => client.ping()).catch(() => {});
+    this.heartbeat = setInterval(ping, HEARTBEAT_MS).unref();
+    await this.client.connect().catch(() => this.markDown());
+  }
+
+  /** Runs the command, or rejects: at once if Redis is known to be down. */
+  run<T>(command: Command<T>): Promise<T> {
+    if (!this.available) return Promise.reject(this.cause);
+    return new Promise((resolve, reject) => {
+      const reply = command(this.client);
+      const cancel = this.onSilence(() => reject(this.drop()));
+      reply.then(
+        (value) => (cancel(), resolve(value)),
+        (error: Error) => (cancel(), reject(this.available ? error : this.cause)),
+      );
+    });
+  }
+
+  /** Like `run`, but an outage has it sent again when Redis returns. It must be safe to repeat. */
+  async runEventually<T>(command: Command<T>): Promise<T> {
+    try {
+      return await this.run(command);
+    } catch (error) {
+      if (this.state === 'down') this.owed.add(command);
+      throw error;
+    }
+  }
+
+  /** Lets the commands in flight finish, if Redis is answering. */
+  async close(): Promise<void> {
+    clearInterval(this.heartbeat);
+    await this.run((client) => client.ping()).catch(() => {});
+    this.state = 'closed';
+    this.cause = new Error('The Redis connection is closed');
+    this.client.disconnect();
+  }
+
+  /** After a pause of this process, timers fire before sockets are read: so read them first. */
+  private onSilence(action: () => void, ms = this.timeoutMs): () => void {
+    let lastLook: NodeJS.Immediate | undefined;
+    const timer = setTimeout(() => (lastLook = setImmediate(action)), ms);
+    return () => {
+      clearTimeout(timer);
+      clearImmediate(lastLook);
+    };
+  }
+
+  /** A frozen server still accepts connections. */
+  private limitHandshake(): void {
+    const cancel = this.onSilence(() => this.drop(), 2 * this.timeoutMs);
+    const done = (): void => {
+      cancel();
+      this.client.off('ready', done).off('close', done);
+    };
+    this.client.on('ready', done).on('close', done);
+  }
+
+  private drop(): Error {
+    this.cause = new Error(`Redis did not answer within ${this.timeoutMs} ms`);
+    this.client.stream.destroy();
+    this.markDown();
+    return this.cause;
+  }
+
+  private markUp(): void {
+    if (this.state === 'closed') return;
+    const wasDown = this.state === 'down';
+    this.state = 'up';
+    this.cause = new Error('The connection to Redis was lost');
+    const owed = [...this.owed];
+    this.owed.clear();
+    for (const command of owed) this.runEventually(command).catch(() => {});
+    this.options.onReady?.();
+    if (wasDown) this.options.onAvailabilityChange?.(true);
+  }
+
+  private markDown(): void {
+    if (this.state === 'down' || this.state === 'closed') return;
+    this.state = 'down';
+    this.options.onAvailabilityChange?.(false, this.cause);
+  }
+}
