@@ -1,0 +1,70 @@
+import ZongJi, { type AnyBinlogEvent } from '@vlasky/zongji';
+import type { Connection, ConnectionOptions } from 'mysql2';
+import { randomInt } from 'node:crypto';
+import type { Socket } from 'node:net';
+import { supervise } from '../../platform/async.js';
+
+const HEARTBEAT_NS = 500_000_000;
+const SILENCE_LIMIT_MS = 3000;
+
+export interface Position {
+  file: string;
+  position: number;
+}
+
+export interface StreamOptions {
+  server: ConnectionOptions;
+  /** Rows of other tables are not even decoded. */
+  tables: string[];
+  from: Position;
+  signal: AbortSignal;
+}
+
+/** Delivers the binary log's events until the signal aborts. Rejects when the stream breaks. */
+export async function streamBinlog(
+  { server, tables, from, signal }: StreamOptions,
+  onEvent: (event: AnyBinlogEvent) => void,
+): Promise<void> {
+  if (signal.aborted) return;
+  const zongji = new ZongJi(server);
+  let stop = (): void => undefined;
+  const ended = new Promise<void>((resolve, reject) => {
+    stop = () => resolve();
+    signal.addEventListener('abort', stop);
+    zongji.on('error', reject).on('binlog', onEvent);
+  });
+  zongji.start({
+    // The server drops an older reader with the same id, so two must never share one.
+    serverId: randomInt(2 ** 30, 2 ** 31),
+    filename: from.file,
+    position: from.position,
+    includeEvents: ['rotate', 'query', 'xid', 'tablemap', 'writerows', 'updaterows', 'deleterows'],
+    includeSchema: { [server.database!]: tables },
+  });
+  // Without heartbeats, a frozen server looks like an idle one. zongji has no option for them.
+  const { connection } = zongji as unknown as { connection: Connection & { stream: Socket } };
+  connection.query(
+    `SET @master_heartbeat_period = ${HEARTBEAT_NS}, @source_heartbeat_period = ${HEARTBEAT_NS}`,
+    (error) => error && zongji.emit('error', error),
+  );
+
+  let heard = { bytes: 0, atMs: 0 };
+  try {
+    await supervise(ended, (waitedMs) => {
+      const bytes = connection.stream.bytesRead;
+      if (bytes > heard.bytes) heard = { bytes, atMs: waitedMs };
+      if (waitedMs - heard.atMs < SILENCE_LIMIT_MS) return;
+      throw Object.assign(new Error('The server sends no heartbeat'), { code: 'ETIMEDOUT' });
+    });
+  } finally {
+    signal.removeEventListener('abort', stop);
+    zongji.stop();
+  }
+}
+
+/** Whether trying again from the same position would fail the same way. */
+export function isPositionLost(error: unknown): boolean {
+  const { code, errno, fatal } = error as { code?: string; errno?: number; fatal?: boolean };
+  // 1236: the file was purged. No code at all: zongji cannot decode a row from before an ALTER.
+  return errno === 1236 || (code === undefined && !fatal);
+}

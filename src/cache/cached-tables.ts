@@ -1,0 +1,39 @@
+import { Injectable } from '@nestjs/common';
+import { ALL, tagOf, type Tag } from './tags.js';
+
+export interface CachedTable {
+  table: string;
+  /** For a child table, the table whose tag its rows change: `product` for `product_variant`. */
+  taggedAs?: string;
+  /** The column that holds the id in that tag. Default: `id`. */
+  idColumn?: string;
+}
+
+/** The tables that entries are made from. Features list theirs, so that outside changes find tags. */
+@Injectable()
+export class CachedTables {
+  private readonly tables = new Map<string, Required<CachedTable>>();
+
+  add(...tables: CachedTable[]): void {
+    for (const { table, taggedAs = table, idColumn = 'id' } of tables) {
+      this.tables.set(table, { table, taggedAs, idColumn });
+    }
+  }
+
+  get names(): string[] {
+    return [...this.tables.keys()];
+  }
+
+  /** The names that tags begin with. */
+  get tagNames(): string[] {
+    return [...new Set([...this.tables.values()].map(({ taggedAs }) => taggedAs))];
+  }
+
+  /** The tag of a changed row; of the whole table if the row does not show its id. */
+  tagOfRow(table: string, row: Record<string, unknown>): Tag {
+    const known = this.tables.get(table);
+    if (!known) return ALL;
+    const id = Number(row[known.idColumn] ?? NaN);
+    return tagOf(known.taggedAs, Number.isSafeInteger(id) ? id : undefined);
+  }
+}

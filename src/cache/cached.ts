@@ -1,0 +1,29 @@
+import { Payload } from './payload.js';
+
+/** Where an answer came from. `joined` shared another caller's load; `stale` is the last good copy. */
+export type Source = 'memory' | 'shared' | 'database' | 'joined' | 'stale';
+
+/** A value as the cache holds it. A controller returns it as it is, and the bytes go out unchanged. */
+export class Cached<T> {
+  constructor(
+    readonly payload: Payload,
+    readonly source: Source,
+    readonly key?: string,
+  ) {}
+
+  /** What the body of a `@Cacheable` method returns. `null` means "there is no such thing". */
+  static of<T>(value: T | Cached<T>): Cached<T> {
+    if (value instanceof Cached) return value;
+    return new Cached(new Payload(Buffer.from(JSON.stringify(value ?? null))), 'database');
+  }
+
+  /** A fresh copy, parsed on each use. */
+  get value(): T {
+    return JSON.parse(this.payload.body.toString()) as T;
+  }
+
+  orThrow(missing: () => Error): Cached<NonNullable<T>> {
+    if (this.payload.isNull) throw missing();
+    return this as Cached<NonNullable<T>>;
+  }
+}

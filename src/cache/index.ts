@@ -1,0 +1,12 @@
+export { BinlogFollower } from './binlog/binlog-follower.js';
+export { CacheCounters } from './cache-counters.js';
+export { CacheWarmer } from './cache-warmer.js';
+export { CacheModule } from './cache.module.js';
+export { CacheService } from './cache.service.js';
+export { CachedTables } from './cached-tables.js';
+export { Cached } from './cached.js';
+export { Cacheable, CacheEvict, CachePut } from './decorators.js';
+export { CachedEndpoint } from './http/cached-endpoint.js';
+export type { IdFilter } from './id-filter.js';
+export { ALL, tagOf, type Tag } from './tags.js';
+export { MemoryTier } from './tiers/memory-tier.js';
