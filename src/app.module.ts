@@ -1,0 +1,12 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import { OpsModule } from './ops/ops.module.js';
+import type { Settings } from './platform/config/settings.js';
+import { ShopModule } from './shop.module.js';
+
+/** One replica: the shop, with its demo data and its operations routes. */
+@Module({ imports: [OpsModule] })
+export class AppModule {
+  static forRoot(settings: Settings): DynamicModule {
+    return { module: AppModule, imports: [ShopModule.forRoot(settings)] };
+  }
+}

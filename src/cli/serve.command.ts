@@ -1,0 +1,32 @@
+import { Logger } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { AppModule } from '../app.module.js';
+import { adminTokenFile, loadSettings, readOrCreateToken } from '../platform/config/environment.js';
+import { HttpAdapter } from '../platform/http/http-adapter.js';
+import { JsonLogger } from '../platform/logger.js';
+
+/** A rush opens thousands of connections at once; Node's default queue holds 511. */
+const BACKLOG = 4096;
+
+export async function serve({ demo }: { demo?: boolean }): Promise<void> {
+  const settings = loadSettings(demo ? { SEED_DEMO: 'true' } : {});
+  const tokenFile = settings.ADMIN_TOKEN.length === 0 ? adminTokenFile(settings) : undefined;
+  if (tokenFile) settings.ADMIN_TOKEN = [readOrCreateToken(tokenFile)];
+
+  const app = await NestFactory.create(AppModule.forRoot(settings), new HttpAdapter(settings), {
+    logger: new JsonLogger(settings),
+    abortOnError: false,
+  });
+  await app.listen(settings.PORT, settings.HOST, BACKLOG);
+  const logger = new Logger('Server');
+  logger.log(`Listening on ${await app.getUrl()}`);
+  logger.log(`The admin token is in ${tokenFile ?? 'the setting ADMIN_TOKEN'}`);
+
+  // Nest's own signal hooks end by raising the signal again, and a clean stop should exit with 0.
+  for (const signal of ['SIGTERM', 'SIGINT']) {
+    process.on(signal, () => {
+      logger.log(`Stopping on ${signal}, once running requests are answered`);
+      void app.close().then(() => process.exit(0));
+    });
+  }
+}

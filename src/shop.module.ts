@@ -1,0 +1,30 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import { LockModule } from './lock/index.js';
+import type { Settings } from './platform/config/settings.js';
+import { Database } from './platform/database/database.js';
+import { PlatformModule } from './platform/platform.module.js';
+import { RedisHealth } from './platform/redis-health.js';
+import { redisOptions } from './platform/redis-options.js';
+import { UsersModule } from './users/users.module.js';
+
+/** The features and what they stand on: all that a server and a command-line run have in common. */
+@Module({
+  imports: [UsersModule],
+})
+export class ShopModule {
+  static forRoot(settings: Settings): DynamicModule {
+    const locks = LockModule.forRootAsync({
+      inject: [Database, RedisHealth],
+      useFactory: (database: Database, redis: RedisHealth) => ({
+        redisUrl: settings.REDIS_URL,
+        redlockUrls: settings.REDLOCK_URLS,
+        redisOptions: redisOptions(settings),
+        keyPrefix: settings.KEY_PREFIX,
+        commandTimeoutMs: settings.REDIS_TIMEOUT_MS,
+        beforeAcquire: () => database.assertNoSession('Taking a lock'),
+        onAvailabilityChange: redis.listenerFor('locks'),
+      }),
+    });
+    return { module: ShopModule, imports: [PlatformModule.forRoot(settings), locks] };
+  }
+}

@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { id, MAX_NAME_LENGTH, name, text } from '../platform/schemas.js';
+
+export const userSchema = z
+  .object({ id, username: z.string(), email: z.string(), displayName: z.string().nullable() })
+  .meta({ id: 'User' });
+export type User = z.output<typeof userSchema>;
+
+export const usersByIdSchema = z.record(z.string(), userSchema);
+export type UsersById = z.output<typeof usersByIdSchema>;
+
+export const newUserSchema = z.strictObject({
+  username: name,
+  email: text(MAX_NAME_LENGTH)
+    .trim()
+    .regex(/^[^\s@]+@[^\s@]+$/, 'must be an email address')
+    .meta({ format: 'email' }),
+  displayName: text(MAX_NAME_LENGTH).trim().nullish(),
+});
+export type NewUser = z.output<typeof newUserSchema>;
+
+export const userChangesSchema = newUserSchema.partial();
+export type UserChanges = z.output<typeof userChangesSchema>;
