@@ -19,6 +19,12 @@ const PROGRAMS = {
   },
   nginx: { binaries: ['nginx'], conda: ['nginx'], apt: ['nginx-light'], brew: ['nginx'] },
   openssl: { binaries: ['openssl'], conda: ['openssl'], apt: ['openssl'], brew: ['openssl'] },
+  chromium: {
+    binaries: ['chromium', 'chromium-browser', 'google-chrome'],
+    conda: undefined,
+    apt: ['chromium'],
+    brew: ['chromium'],
+  },
   wrk: { binaries: ['wrk'], conda: undefined, apt: ['wrk'], brew: ['wrk'] },
 };
 
