@@ -1,11 +1,12 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+// `--mode release` runs the slow checks that install from the npm registry, and only those.
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['test/**/*.test.ts'],
+    include: [mode === 'release' ? 'test/**/*.check.ts' : 'test/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
     maxWorkers: 2,
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },
-});
+}));

@@ -1,5 +1,5 @@
-import { ensurePrograms } from './harness/index.js';
+import { ensurePrograms, TEST_PROGRAMS } from './harness/index.js';
 
 // Apart, because conda has the servers but no browser.
-await ensurePrograms('mysql', 'redis', 'nginx', 'openssl');
+await ensurePrograms(...TEST_PROGRAMS);
 await ensurePrograms('chromium');

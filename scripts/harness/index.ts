@@ -12,7 +12,7 @@ export { type Nginx, startNginx } from './nginx.js';
 export { inProject } from './paths.js';
 export { freePort, isFree, LOOPBACK } from './ports.js';
 export { type Process, run, startProcess } from './process.js';
-export { ensurePrograms, findBinary, programPath } from './programs.js';
+export { ensurePrograms, findBinary, programPath, SEARCH_PATH, TEST_PROGRAMS } from './programs.js';
 export { type Fault, startProxy, type TcpProxy, type Trap } from './proxy.js';
 export { type RedisClient, redisClient, type RedisServer, startRedis } from './redis.js';
 export { type Env, type Replica, runCli, startReplica } from './replica.js';

@@ -34,15 +34,21 @@ function mainConfig(accessLog: boolean): string {
     }`;
 }
 
-/** nginx on the rules that compose uses, in front of replicas on these loopback ports. */
-export async function startNginx(ports: number[], options: NginxOptions = {}): Promise<Nginx> {
+/** nginx on the rules that compose uses, in front of loopback ports or the text of a replicas.conf. */
+export async function startNginx(
+  replicas: number[] | string,
+  options: NginxOptions = {},
+): Promise<Nginx> {
   const binary = await programPath('nginx');
   const port = options.port ?? (await freePort());
   const folder = tempFolder('nginx');
   const files = {
     'nginx.conf': mainConfig(options.accessLog ?? false),
     'listen.conf': `listen ${LOOPBACK}:${port} backlog=4096;`,
-    'replicas.conf': ports.map((each) => `server ${LOOPBACK}:${each} max_fails=0;`).join('\n'),
+    'replicas.conf':
+      typeof replicas === 'string'
+        ? replicas
+        : replicas.map((each) => `server ${LOOPBACK}:${each} max_fails=0;`).join('\n'),
   };
   for (const [name, text] of Object.entries(files)) await writeFile(join(folder.path, name), text);
   const url = `http://${LOOPBACK}:${port}`;

@@ -7,10 +7,17 @@ import { run } from './process.js';
 const PROGRAMS = {
   mysql: {
     binaries: ['mariadbd', 'mysqld'],
-    conda: ['mysql-server=8.4', 'mysql-client=8.4'],
+    conda: ['mysql-server=8.4'],
     apt: ['mariadb-server'],
     brew: ['mariadb'],
   },
+  mysqldump: {
+    binaries: ['mysqldump'],
+    conda: ['mysql-client=8.4'],
+    apt: ['mariadb-client'],
+    brew: ['mariadb'],
+  },
+  curl: { binaries: ['curl'], conda: ['curl'], apt: ['curl'], brew: ['curl'] },
   redis: {
     binaries: ['redis-server'],
     conda: ['redis-server'],
@@ -30,15 +37,26 @@ const PROGRAMS = {
 
 export type Program = keyof typeof PROGRAMS;
 
+/** What `npm test` needs, but for a browser. */
+export const TEST_PROGRAMS: Program[] = ['mysql', 'mysqldump', 'redis', 'nginx', 'openssl', 'curl'];
+
 export const IS_ROOT = process.getuid?.() === 0;
 const CONDA_PREFIX = inProject('.servers');
 
-/** The first folder that has any of `names` wins. Debian keeps servers in sbin, off a user's PATH. */
+/** Debian keeps servers in sbin, which a user's PATH lacks. */
+export const SEARCH_PATH = [
+  ...(process.env.PATH?.split(delimiter).filter(Boolean) ?? []),
+  '/usr/local/sbin',
+  '/usr/sbin',
+  '/sbin',
+  join(CONDA_PREFIX, 'bin'),
+];
+
+/** The first folder that has any of `names` wins. */
 export function findBinary(...names: string[]): string | undefined {
-  const path = process.env.PATH?.split(delimiter).filter(Boolean) ?? [];
-  return [...path, '/usr/local/sbin', '/usr/sbin', '/sbin', join(CONDA_PREFIX, 'bin')]
-    .flatMap((folder) => names.map((name) => join(folder, name)))
-    .find((file) => existsSync(file));
+  return SEARCH_PATH.flatMap((folder) => names.map((name) => join(folder, name))).find((file) =>
+    existsSync(file),
+  );
 }
 
 const locate = (program: Program): string | undefined => findBinary(...PROGRAMS[program].binaries);

@@ -12,9 +12,11 @@ const MB = 1024 * 1024;
 // Stand-ins for replicas, which show exactly what nginx delivers and how often.
 let deliveries: { request: IncomingMessage; port?: number; bytes: number }[] = [];
 let hangUps = 0;
+let closeIdle = false;
 const upstreams = [1, 2].map(() =>
   createServer({ maxHeaderSize: MB }, async (request, response) => {
     const port = request.socket.remotePort;
+    if (closeIdle && deliveries.some((each) => each.port === port)) return void response.destroy();
     deliveries.push({ request, port, bytes: (await buffer(request)).length });
     if (hangUps-- > 0) response.destroy();
     else response.end();
@@ -40,6 +42,7 @@ afterAll(async () => {
 beforeEach(() => {
   deliveries = [];
   hangUps = 0;
+  closeIdle = false;
 });
 
 const REPEATABLE = [
@@ -102,9 +105,11 @@ describe('connections', () => {
     expect(connectionsUsed()).toBeLessThanOrEqual(upstreams.length);
   });
 
-  it('are new for each write that could not be repeated', async () => {
-    for (let i = 0; i < 6; i++) await send('POST', '/categories');
-    expect(connectionsUsed()).toBe(6);
+  it('may be closed by a replica just as they are reused, and no request fails', async () => {
+    closeIdle = true;
+    for (const [method, path] of [...REPEATABLE, ...AT_MOST_ONCE]) {
+      for (let i = 0; i < 4; i++) expect((await send(method!, path!)).status).toBe(200);
+    }
   });
 });
 

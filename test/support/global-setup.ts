@@ -8,6 +8,7 @@ import {
   type MysqlServer,
   startMysql,
   startRedis,
+  TEST_PROGRAMS,
 } from '../../scripts/harness/index.js';
 
 declare module 'vitest' {
@@ -19,7 +20,7 @@ declare module 'vitest' {
 
 /** One Redis and one MySQL for all tests that don't break them. See servers.ts. */
 export default async function setup(project: TestProject) {
-  await ensurePrograms('mysql', 'redis', 'nginx', 'openssl');
+  await ensurePrograms(...TEST_PROGRAMS);
   const redis = await startRedis();
 
   // MySQL takes seconds to start, so it waits until a test file asks for it.
