@@ -18,5 +18,7 @@ export default defineConfig(
       ],
     },
   },
+  // The in-process store has nothing to await, but shares its interface with the one on Redis.
+  { files: ['src/lock/memory/**'], rules: { '@typescript-eslint/require-await': 'off' } },
   { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
 );

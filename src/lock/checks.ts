@@ -2,13 +2,12 @@ import { inspect } from 'node:util';
 import type { LockModuleOptions, LockOptions, WaitOptions } from './options.js';
 
 /** Node's timers fire at once when asked to wait longer. */
-const MAX_INTEGER = 2 ** 31 - 1;
+export const MAX_INTEGER = 2 ** 31 - 1;
+const HOUR_MS = 3_600_000;
 
-export function checkInteger(label: string, value: number, min: number): void {
-  if (Number.isInteger(value) && value >= min && value <= MAX_INTEGER) return;
-  throw new RangeError(
-    `${label} must be an integer from ${min} to ${MAX_INTEGER}, not ${inspect(value)}`,
-  );
+export function checkInteger(label: string, value: number, min: number, max = MAX_INTEGER): void {
+  if (Number.isInteger(value) && value >= min && value <= max) return;
+  throw new RangeError(`${label} must be an integer from ${min} to ${max}, not ${inspect(value)}`);
 }
 
 export function checkName(name: string): void {
@@ -51,7 +50,8 @@ export function checkScope(options: LockOptions, work: unknown): void {
 export function checkModuleOptions(options: LockModuleOptions): void {
   const { watchdogMs, commandTimeoutMs, redisUrl, redlockUrls = [] } = options;
   if (watchdogMs !== undefined) checkInteger('watchdogMs', watchdogMs, 1);
-  if (commandTimeoutMs !== undefined) checkInteger('commandTimeoutMs', commandTimeoutMs, 1);
+  if (commandTimeoutMs !== undefined)
+    checkInteger('commandTimeoutMs', commandTimeoutMs, 1, HOUR_MS);
   if (redisUrl) checkUrl('redisUrl', redisUrl);
   redlockUrls.forEach((url) => checkUrl('Each of redlockUrls', url));
   if (redlockUrls.length > 0 && redlockUrls.length % 2 === 0) {

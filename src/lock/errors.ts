@@ -33,3 +33,13 @@ export class LockLostError extends LockError {
     super(`Lost ${subject}: ${reason}`);
   }
 }
+
+/** A reader asked to write. Two that did so would wait for each other for ever. */
+export class LockUpgradeError extends LockError {
+  override readonly name = 'LockUpgradeError';
+  readonly code = 'lock_upgrade';
+
+  constructor(subject: string) {
+    super(`A reader of ${subject} cannot become its writer: write first, then downgrade`);
+  }
+}

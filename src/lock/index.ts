@@ -1,4 +1,6 @@
-export { LockBusyError, LockError, LockLostError, LockUnavailableError } from './errors.js';
+export * from './errors.js';
 export { LockModule, type LockModuleAsyncOptions } from './lock.module.js';
 export { LockService } from './lock.service.js';
-export type { Hold, LockCounters, LockModuleOptions, LockOptions, WaitOptions } from './options.js';
+export type * from './options.js';
+export type { Latch } from './primitives/latch.js';
+export type { Semaphore } from './primitives/semaphore.js';

@@ -3,9 +3,21 @@ import { checkModuleOptions, checkScope } from './checks.js';
 import { LockError } from './errors.js';
 import { Lifecycle } from './lifecycle/lifecycle.js';
 import type { Holding } from './lifecycle/scopes.js';
-import { MemoryStore } from './memory/memory-store.js';
-import type { Hold, LockCounters, LockModuleOptions, LockOptions, Work } from './options.js';
+import { memoryStore } from './memory/memory-store.js';
+import type {
+  Hold,
+  LockCounters,
+  LockModuleOptions,
+  LockOptions,
+  PermitOptions,
+  Work,
+  WriteHold,
+} from './options.js';
+import { Latch } from './primitives/latch.js';
 import { planMutex } from './primitives/mutex.js';
+import { planPermits } from './primitives/permits.js';
+import { ReadWriteLock } from './primitives/read-write-lock.js';
+import { Semaphore } from './primitives/semaphore.js';
 import { RedisStore } from './redis/redis-store.js';
 
 export class LockService implements OnModuleInit, OnApplicationShutdown {
@@ -15,7 +27,7 @@ export class LockService implements OnModuleInit, OnApplicationShutdown {
     checkModuleOptions(options);
     const url = options.redisUrl || options.redlockUrls?.[0];
     this.lifecycle = new Lifecycle(options, (issuer, wake) =>
-      url ? new RedisStore(url, options, issuer, wake) : new MemoryStore(wake),
+      url ? new RedisStore(url, options, issuer, wake) : memoryStore(wake),
     );
   }
 
@@ -48,7 +60,7 @@ export class LockService implements OnModuleInit, OnApplicationShutdown {
   async withBestEffortLock<T>(
     names: string | readonly string[],
     options: LockOptions,
-    work: (hold: Hold | undefined) => T | Promise<T>,
+    work: Work<T, Hold | undefined>,
   ): Promise<T> {
     checkScope(options, work);
     let holdings: Holding[];
@@ -59,6 +71,32 @@ export class LockService implements OnModuleInit, OnApplicationShutdown {
       return work(undefined);
     }
     return this.lifecycle.run(holdings, work);
+  }
+
+  /** Runs the work beside other readers, while nobody else writes. */
+  async withReadLock<T>(name: string, options: LockOptions, work: Work<T>): Promise<T> {
+    checkScope(options, work);
+    return new ReadWriteLock(this.lifecycle, name).read(options, work);
+  }
+
+  /** Runs the work while nobody else reads or writes. A reader gets `LockUpgradeError`. */
+  async withWriteLock<T>(name: string, options: LockOptions, work: Work<T, WriteHold>): Promise<T> {
+    checkScope(options, work);
+    return new ReadWriteLock(this.lifecycle, name).write(options, work);
+  }
+
+  /** Runs the work with leased permits, which return when it ends or its process dies. */
+  async withPermits<T>(name: string, options: PermitOptions, work: Work<T>): Promise<T> {
+    checkScope(options, work);
+    return this.lifecycle.hold(planPermits(this.lifecycle, name, options), options, work);
+  }
+
+  semaphore(name: string): Semaphore {
+    return new Semaphore(this.lifecycle, name);
+  }
+
+  latch(name: string): Latch {
+    return new Latch(this.lifecycle, name);
   }
 
   /** Runs the work as a stranger to the caller's locks: for jobs that are only started under one. */

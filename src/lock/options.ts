@@ -33,6 +33,13 @@ export interface LockOptions extends WaitOptions {
   watchdogMs?: number;
 }
 
+export interface PermitOptions extends LockOptions {
+  /** How many permits there are. All callers must agree on it. */
+  limit: number;
+  /** How many to take, all at once. Default 1. */
+  permits?: number;
+}
+
 export interface Hold {
   /** Aborts, with a `LockLostError`, once the hold can no longer be trusted. */
   readonly signal: AbortSignal;
@@ -40,7 +47,12 @@ export interface Hold {
   readonly fence: number;
 }
 
-export type Work<T> = (hold: Hold) => T | Promise<T>;
+export interface WriteHold extends Hold {
+  /** Turns the writer into a reader, with no moment at which another writer could enter. */
+  readonly downgrade: () => Promise<void>;
+}
+
+export type Work<T, H = Hold> = (hold: H) => T | Promise<T>;
 
 /** Totals since the start of the process. */
 export interface LockCounters {

@@ -19,8 +19,9 @@ export interface Terms {
 export class Lease implements Hold {
   readonly fence: number;
   lost?: LockLostError;
-  private readonly claim: LeasedClaim;
-  private users = 0;
+  readonly claim: LeasedClaim;
+  /** The calls that are inside it: the one that took it, and re-entries. */
+  users = 0;
   private validUntil = 0;
   private expiry?: NodeJS.Timeout;
   private renewal?: NodeJS.Timeout;
@@ -32,7 +33,7 @@ export class Lease implements Hold {
     private readonly terms: Terms,
   ) {
     this.claim = grant.claim;
-    this.fence = grant.fence;
+    this.fence = grant.value;
     this.runFrom(grant.askedAt);
   }
 

@@ -1,4 +1,4 @@
-import { LockBusyError, LockUnavailableError } from '../errors.js';
+import { LockBusyError, LockLostError, LockUnavailableError } from '../errors.js';
 import type { LockCounters, LockModuleOptions, LockOptions, WaitOptions } from '../options.js';
 import type { Work } from '../options.js';
 import type { Claim, LeasedClaim, LockStore, Ticket, Wake } from '../store.js';
@@ -8,9 +8,7 @@ import { WaitingRoom, type Grant, type Request } from './waiting-room.js';
 
 const DEFAULT_WATCHDOG_MS = 30_000;
 
-export interface LeaseRequest {
-  subject: string;
-  queue: string;
+export interface LeaseRequest extends Omit<Request<Claim>, 'claim'> {
   /** The keys by which work under this lease re-enters it. */
   keys: string[];
   claim(ticket: Ticket, leaseMs: number): LeasedClaim;
@@ -18,7 +16,7 @@ export interface LeaseRequest {
 
 /** What a scoped call needs: holdings of its context to enter again, something new, or both. */
 export interface Plan {
-  reenter: Holding[];
+  reenter?: Holding[];
   take?: LeaseRequest;
 }
 
@@ -51,11 +49,24 @@ export class Lifecycle {
   }
 
   async close(): Promise<void> {
+    if (this.closed) return;
     this.opened ??= Promise.resolve();
     this.closed = new LockUnavailableError('the application is shutting down');
-    this.room.cancelAll(this.closed);
+    await this.room.cancelAll(this.closed);
     await Promise.all([...this.leases].map((lease) => lease.revoke('the application shut down')));
     await this.store.close();
+  }
+
+  /** Runs one step in the store that waits for nobody. */
+  async ask<T>(step: () => Promise<T>): Promise<T> {
+    await this.open();
+    try {
+      if (!this.closed) return await step();
+    } catch (cause) {
+      this.counters.unavailable++;
+      throw new LockUnavailableError(cause);
+    }
+    throw this.closed;
   }
 
   async acquire<C extends Claim>(request: Request<C>, options: WaitOptions): Promise<Grant<C>> {
@@ -74,7 +85,7 @@ export class Lifecycle {
   }
 
   /** Takes what the plan lacks. The caller must hand the result to `run`, which releases it. */
-  async enter({ reenter, take }: Plan, options: LockOptions): Promise<Holding[]> {
+  async enter({ reenter = [], take }: Plan, options: LockOptions): Promise<Holding[]> {
     options.signal?.throwIfAborted();
     const holdings = [...reenter];
     for (const { lease } of holdings) lease.enter();
@@ -100,19 +111,23 @@ export class Lifecycle {
   /** Runs the work under the plan. Its own error comes first; then a loss; then its result. */
   async hold<T>(plan: Plan, options: LockOptions, work: Work<T>): Promise<T> {
     const holdings = await this.enter(plan, options);
-    const result = await this.run(holdings, work);
-    throwIfLost(holdings);
-    return result;
+    try {
+      const result = await this.run(holdings, work);
+      throwIfLost(holdings);
+      return result;
+    } catch (error) {
+      // Node's own functions wrap the reason of an aborted signal.
+      const aborted = error instanceof Error && error.name === 'AbortError';
+      throw aborted && error.cause instanceof LockLostError ? error.cause : error;
+    }
   }
 
   private async lease(request: LeaseRequest, options: LockOptions): Promise<Holding> {
-    const { subject, queue, keys } = request;
+    const { subject, keys } = request;
     const leaseMs =
       options.leaseMs ?? options.watchdogMs ?? this.options.watchdogMs ?? DEFAULT_WATCHDOG_MS;
-    // Those in line may be waiting for what this caller holds: behind them, it would deadlock.
-    const urgent = this.scopes.holdings().length > 0;
     const claim = (ticket: Ticket): LeasedClaim => request.claim(ticket, leaseMs);
-    const grant = await this.acquire({ subject, queue, urgent, claim }, options);
+    const grant = await this.acquire({ ...request, claim }, options);
     const renewed = options.leaseMs === undefined;
     const lease = new Lease(grant, { subject, leaseMs, renewed, onEnd: this.forget });
     this.leases.add(lease);

@@ -5,7 +5,7 @@ import type { Lease } from './lease.js';
 /** A lease, and the keys by which work inside it can enter it again. */
 export interface Holding {
   lease: Lease;
-  keys: ReadonlySet<string>;
+  keys: Set<string>;
 }
 
 interface Scope {

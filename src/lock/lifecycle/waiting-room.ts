@@ -1,25 +1,23 @@
 import { LockBusyError, LockUnavailableError } from '../errors.js';
 import type { LockCounters, WaitOptions } from '../options.js';
-import type { Answer, Claim, Ticket } from '../store.js';
+import type { Answer, Claim, Standing, Ticket } from '../store.js';
 import { Tickets } from './tickets.js';
 import { Waiter } from './waiter.js';
 
 /** The slow timer behind the wake-ups. Asking again also keeps the waiter's place in line. */
 const POLL_MS = 250;
 
-export interface Request<C extends Claim> {
+export interface Request<C extends Claim> extends Omit<Standing, 'waits'> {
   /** What is asked for, in words, for errors. */
   subject: string;
   /** Requests with the same key want the same thing, so only the first of them need ask. */
   queue: string;
-  /** Goes ahead of the line. */
-  urgent?: boolean;
   claim(ticket: Ticket): C;
 }
 
 export interface Grant<C extends Claim> {
   claim: C;
-  fence: number;
+  value: number;
   /** When the granted attempt was sent. A lease cannot have begun earlier. */
   askedAt: number;
 }
@@ -29,6 +27,7 @@ export class WaitingRoom {
   readonly tickets = new Tickets();
   private readonly waiters = new Map<string, Waiter>();
   private readonly lastInQueue = new Map<string, Waiter>();
+  private onEmpty?: () => void;
 
   constructor(private readonly counters: LockCounters) {}
 
@@ -36,15 +35,18 @@ export class WaitingRoom {
     this.waiters.get(ticketId)?.wake();
   }
 
-  cancelAll(reason: Error): void {
+  /** Resolves once every waiter has undone what it began. */
+  async cancelAll(reason: Error): Promise<void> {
     for (const waiter of this.waiters.values()) waiter.cancel(reason);
+    if (this.waiters.size > 0) await new Promise<void>((resolve) => (this.onEmpty = resolve));
   }
 
   /** Resolves with the grant, or rejects having left nothing behind. */
   acquire<C extends Claim>(request: Request<C>, options: WaitOptions): Promise<Grant<C>> {
     const { waitMs = Infinity, signal } = options;
     signal?.throwIfAborted();
-    const waiter = new Waiter(this.tickets.issue(waitMs > 0, request.urgent ?? false), waitMs);
+    const { several, nested } = request;
+    const waiter = new Waiter(this.tickets.issue({ waits: waitMs > 0, several, nested }), waitMs);
     const granted = this.wait(request, waiter, waitMs);
     if (!signal) return granted;
     // The caller leaves at once. An attempt in flight is seen to its end, and undone, without it.
@@ -65,7 +67,8 @@ export class WaitingRoom {
     waiter: Waiter,
     waitMs: number,
   ): Promise<Grant<C>> {
-    const queue = `${request.urgent ? '!' : ' '}${request.queue}`;
+    // A nested caller may have to pass the others, so it cannot queue behind them.
+    const queue = request.nested ? `nested:${request.queue}` : request.queue;
     let refused: C | undefined;
     this.enter(queue, waiter);
     try {
@@ -75,10 +78,10 @@ export class WaitingRoom {
       for (;;) {
         const askedAt = performance.now();
         const answer = await attempt(claim, waiter);
-        if (answer.granted) return { claim, fence: answer.fence, askedAt };
+        if (answer.granted) return { claim, value: answer.value, askedAt };
         refused = claim;
         if (waiter.remainingMs <= 0) throw new LockBusyError(request.subject, waitMs);
-        await waiter.sleep(Math.min(answer.retryInMs ?? POLL_MS, POLL_MS));
+        await waiter.sleep(Math.min(answer.retryInMs || POLL_MS, POLL_MS));
       }
     } catch (error) {
       if (waiter.ticket.waits) refused?.withdraw();
@@ -103,6 +106,7 @@ export class WaitingRoom {
     if (behind) behind.ahead = ahead;
     else if (ahead) this.lastInQueue.set(queue, ahead);
     else this.lastInQueue.delete(queue);
+    if (this.waiters.size === 0) this.onEmpty?.();
     if (waiter.hasSlept) {
       this.counters.waited++;
       this.counters.waitMs += performance.now() - waiter.startedAt;
@@ -128,6 +132,6 @@ async function attempt(claim: Claim, waiter: Waiter): Promise<Answer> {
 }
 
 /** A release that gets no answer is sent again by the store, so there is nothing to report. */
-export async function giveBack(claim: Claim): Promise<void> {
+async function giveBack(claim: Claim): Promise<void> {
   await claim.release().catch(() => {});
 }

@@ -10,15 +10,15 @@ export class Lines {
     return this.lines.get(key)?.[0];
   }
 
-  /** Whether someone who came before this ticket is waiting. */
   mustYield(key: string, ticket: Ticket): boolean {
-    return (this.first(key)?.since ?? Infinity) < ticket.since;
+    const first = this.first(key);
+    return first !== undefined && first.since < ticket.since && !(ticket.nested && first.several);
   }
 
   join(key: string, ticket: Ticket): void {
     const line = this.lines.get(key) ?? [];
     if (!ticket.waits || line.includes(ticket)) return;
-    line.splice(line.findLastIndex(({ since }) => since <= ticket.since) + 1, 0, ticket);
+    line.splice(line.findLastIndex(({ since }) => since < ticket.since) + 1, 0, ticket);
     this.lines.set(key, line);
   }
 
@@ -32,5 +32,9 @@ export class Lines {
   wakeFirst(key: string): void {
     const first = this.first(key);
     if (first) this.wake(first.id);
+  }
+
+  wakeAll(key: string): void {
+    for (const { id } of this.lines.get(key) ?? []) this.wake(id);
   }
 }

@@ -6,7 +6,8 @@ const keyOf = (name: string): string => `mutex:${name}`;
 /** Re-enters the names that the caller holds, and takes the rest in one step. */
 export function planMutex(lifecycle: Lifecycle, names: string | readonly string[]): Plan {
   let missing = checkedNames(names);
-  const reenter = lifecycle.scopes.holdings().filter(({ keys }) => {
+  const holdings = lifecycle.scopes.holdings();
+  const reenter = holdings.filter(({ keys }) => {
     const before = missing.length;
     missing = missing.filter((name) => !keys.has(keyOf(name)));
     return missing.length < before;
@@ -18,6 +19,8 @@ export function planMutex(lifecycle: Lifecycle, names: string | readonly string[
     take: {
       subject: `the lock ${JSON.stringify(missing[0])}${others}`,
       queue: keyOf(JSON.stringify(missing)),
+      several: missing.length > 1,
+      nested: holdings.length > 0,
       keys: missing.map(keyOf),
       claim: (ticket, leaseMs) => lifecycle.store.mutex(missing, ticket, leaseMs),
     },

@@ -1,68 +1,89 @@
+import type { Answer } from '../store.js';
+import { Script } from './script.js';
+
 /** How long a place in line lasts without a new attempt: the most that a frozen waiter costs. */
-const TICKET_MS = 1000;
+export const TICKET_MS = 1000;
 /** After this long without a grant, the server's clock alone keeps the fence rising. */
 const FENCE_MS = 24 * 60 * 60 * 1000;
 
+/** An attempt's reply: the grant's value, or when to ask again (0 if unknown). */
+export type AttemptReply = [granted: 0 | 1, detail: number];
+
+export function answerOf([granted, detail]: AttemptReply): Answer {
+  return granted ? { granted: true, value: detail } : { granted: false, retryInMs: detail };
+}
+
 /**
- * The start of every script that waits or wakes. Its last key is the caller's ticket.
+ * Lua for waking waiters. The script defines `root`, the prefix of all our keys, before it.
  *
  * A line is a sorted set of tickets, oldest first. A ticket counts while its own key lives.
  * Each process listens on one channel for good, so there is no moment between a refusal and a
  * subscription in which a wake-up could be missed.
  */
-export const LINE = `
-local ticketKey = KEYS[#KEYS]
-local root, ticket = string.match(ticketKey, '^(.*)ticket:(.*)$')
-local since, waits = string.match(ticket, '^%x+:(%d+):(%d)')
-since, waits = tonumber(since), waits == '1'
-
+export const WAKING = `
 local function lineOf(key)
   return root .. 'line:' .. string.sub(key, #root + 1)
 end
 
-local function first(key)
-  while true do
-    local head = redis.call('ZRANGE', lineOf(key), 0, 0, 'WITHSCORES')
-    if not head[1] then return nil, math.huge end
-    if redis.call('EXISTS', root .. 'ticket:' .. head[1]) == 1 then
-      return head[1], tonumber(head[2])
-    end
-    redis.call('ZREM', lineOf(key), head[1])
-  end
+-- Drops the waiter instead if it has lapsed, or if nobody listens because its process is gone.
+local function wake(key, waiter)
+  local channel = root .. 'wake:' .. string.match(waiter, '^%x+')
+  if redis.call('EXISTS', root .. 'ticket:' .. waiter) == 1
+    and redis.call('PUBLISH', channel, waiter) > 0 then return true end
+  redis.call('ZREM', lineOf(key), waiter)
+  return false
 end
 
--- False if nobody listens: the waiter's process is gone.
-local function wake(waiter)
-  return redis.call('PUBLISH', root .. 'wake:' .. string.match(waiter, '^%x+'), waiter) > 0
-end
-
--- Wakes the first in line if it came before the given time, and says whether there was one.
+-- Wakes the first in line, and returns it, unless it came at or after the given time.
 local function wakeFirst(key, before)
   while true do
-    local waiter, came = first(key)
-    if came >= (before or math.huge) then return false end
-    if wake(waiter) then return true end
-    redis.call('ZREM', lineOf(key), waiter)
+    local first = redis.call('ZRANGEBYSCORE', lineOf(key), 0, before or '+inf', 'LIMIT', 0, 1)[1]
+    if not first or wake(key, first) then return first end
   end
+end
+
+local function wakeAll(key)
+  for _, waiter in ipairs(redis.call('ZRANGE', lineOf(key), 0, -1)) do wake(key, waiter) end
+end
+`;
+
+/** The start of every script that acts for a ticket. Its last key is that ticket's. */
+export const LINE = `
+local ticketKey = KEYS[#KEYS]
+local root, ticket = string.match(ticketKey, '^(.*)ticket:(.*)$')
+local since, flags = string.match(ticket, ':(%d+):(%u*)$')
+${WAKING}
+-- Whether it is another's turn. Waking that waiter is also how we learn that it is alive.
+local function mustYield(key)
+  local first = wakeFirst(key, '(' .. since)
+  return first and not (string.find(flags, 'N') and string.find(first, 'S'))
 end
 
 local function join(key)
-  if not waits then return end
+  if not string.find(flags, 'W') then return end
   redis.call('SET', ticketKey, '', 'PX', ${TICKET_MS})
   redis.call('ZADD', lineOf(key), since, ticket)
   redis.call('PEXPIRE', lineOf(key), ${TICKET_MS})
 end
 
 local function leaveLines()
-  redis.call('DEL', ticketKey)
+  if redis.call('DEL', ticketKey) == 0 then return end
+  for i = 1, #KEYS - 1 do redis.call('ZREM', lineOf(KEYS[i]), ticket) end
+end
+
+local function micros()
+  local time = redis.call('TIME')
+  return time[1] * 1000000 + time[2]
 end
 
 -- Starting from the clock keeps the fence rising after a flush or a restart.
 local function nextFence(atLeast)
-  local time = redis.call('TIME')
   local last = tonumber(redis.call('GET', root .. 'fence')) or 0
-  local fence = math.max(last + 1, time[1] * 1000000 + time[2], atLeast or 0)
+  local fence = math.max(last + 1, micros(), atLeast or 0)
   redis.call('SET', root .. 'fence', string.format('%.0f', fence), 'PX', ${FENCE_MS})
   return fence
 end
 `;
+
+/** Leaves a line in which nobody waits for a turn, since all are woken together. */
+export const LEAVE_LINE = new Script<null>(`${LINE} leaveLines()`);

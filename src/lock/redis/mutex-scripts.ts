@@ -1,15 +1,15 @@
-import { LINE } from './line.js';
+import { LINE, type AttemptReply } from './line.js';
 import { Script } from './script.js';
 
 // In each script, the keys are the locks and then the caller's ticket.
 
-/** Takes every lock or none. Replies with the fence, or with when to ask again (0: unknown). */
-export const ACQUIRE = new Script<[granted: 0 | 1, detail: number]>(`${LINE}
+/** Takes every lock or none. */
+export const ACQUIRE = new Script<AttemptReply>(`${LINE}
 local owner, leaseMs = ARGV[1], ARGV[2]
 local blocked, retryInMs = false, 0
 for i = 1, #KEYS - 1 do
   local ttl = redis.call('PTTL', KEYS[i])
-  if ttl ~= -2 or wakeFirst(KEYS[i], since) then
+  if ttl ~= -2 or mustYield(KEYS[i]) then
     join(KEYS[i])
     blocked, retryInMs = true, math.max(retryInMs, ttl + 1)
   end

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { Redis, type RedisOptions } from 'ioredis';
 
 const DEFAULT_TIMEOUT_MS = 1000;
@@ -17,7 +18,7 @@ export interface RedisConnectionOptions {
 export type Command<T> = (client: Redis) => Promise<T>;
 
 /**
- * A connection that fails fast and heals by itself. No command is queued or sent twice, and one
+ * A connection that fails fast and heals by itself. `run` never queues or repeats a command, and one
  * that times out drops the socket, so that later ones fail at once until Redis answers again.
  * An error reply, such as WRONGTYPE, is an answer and not an outage.
  */
@@ -28,6 +29,7 @@ export class RedisConnection {
   private state: 'new' | 'up' | 'down' | 'closed' = 'new';
   private cause = new Error('Redis is not connected');
   private heartbeat?: NodeJS.Timeout;
+  private comeback?: Promise<void>;
   private readonly owed = new Set<Command<unknown>>();
 
   constructor(
@@ -60,9 +62,9 @@ export class RedisConnection {
   async connect(): Promise<void> {
     if (this.heartbeat || this.state === 'closed') return;
     // An idle socket to a frozen or vanished server looks healthy until something is sent.
-    const ping = (): void => void this.run((client) => client.ping()).catch(() => {});
-    this.heartbeat = setInterval(ping, HEARTBEAT_MS).unref();
+    this.heartbeat = setInterval(() => void this.ping(), HEARTBEAT_MS).unref();
     await this.client.connect().catch(() => this.markDown());
+    await this.ping();
   }
 
   /** Runs the command, or rejects: at once if Redis is known to be down. */
@@ -88,13 +90,47 @@ export class RedisConnection {
     }
   }
 
+  /** Like `run`, but a command whose reply is lost is followed by its undoing, eventually. */
+  async runOrUndo<T>(command: Command<T>, undo: Command<unknown>): Promise<T> {
+    const sent = this.available;
+    try {
+      return await this.run(command);
+    } catch (error) {
+      if (sent && this.state === 'down') this.owed.add(undo);
+      throw error;
+    }
+  }
+
+  /** Like `run`, but asks again if the reply is lost and Redis is soon back. It must be safe to. */
+  async runWithRetry<T>(command: Command<T>): Promise<T> {
+    const sent = this.available;
+    try {
+      return await this.run(command);
+    } catch (error) {
+      if (!sent || this.state !== 'down') throw error;
+      await (this.comeback ??= this.awaitComeback());
+      return this.run(command);
+    }
+  }
+
   /** Lets the commands in flight finish, if Redis is answering. */
   async close(): Promise<void> {
     clearInterval(this.heartbeat);
-    await this.run((client) => client.ping()).catch(() => {});
+    await this.ping();
     this.state = 'closed';
     this.cause = new Error('The Redis connection is closed');
     this.client.disconnect();
+  }
+
+  /** Replies come in order, so this also waits for all that was sent before. */
+  private async ping(): Promise<void> {
+    await this.run((client) => client.ping()).catch(() => {});
+  }
+
+  private async awaitComeback(): Promise<void> {
+    const signal = AbortSignal.timeout(this.timeoutMs);
+    await once(this.client, 'ready', { signal }).catch(() => {});
+    this.comeback = undefined;
   }
 
   /** After a pause of this process, timers fire before sockets are read: so read them first. */

@@ -54,13 +54,13 @@ export class RedisMutex {
     const { fence } = tally;
     if (this.servers.length > 1) await this.confirm(lock, fence);
     onGrant(lock.value);
-    return { granted: true, fence };
+    return { granted: true, value: fence };
   }
 
   /** Any two majorities share a server, so the next fence is higher whatever the clocks say. */
   private async confirm(lock: Lock, fence: number): Promise<void> {
     try {
-      await this.onMajority(CONFIRM.with(lock.resources.slice(-1), [fence]));
+      await this.onMajority(CONFIRM.with(lock.resources, [fence]));
     } catch (error) {
       lock.release().catch(() => {});
       throw error;

@@ -1,7 +1,11 @@
 import type { LockModuleOptions } from '../options.js';
-import type { LeasedClaim, LockStore, Ticket, Wake } from '../store.js';
+import type { LatchState, LeasedClaim, LockStore, SemaphoreState } from '../store.js';
+import type { Share, ShareClaim, Ticket, Wake } from '../store.js';
+import { redisLatch } from './latch.js';
 import { RedisConnection } from './redis-connection.js';
 import { RedisMutex } from './redis-mutex.js';
+import { redisSemaphore } from './semaphore.js';
+import { redisShare } from './share.js';
 
 /** Keeps the mutex on the quorum, if there is one, and everything else on the main server. */
 export class RedisStore implements LockStore {
@@ -39,6 +43,18 @@ export class RedisStore implements LockStore {
   mutex(names: string[], ticket: Ticket, leaseMs: number): LeasedClaim {
     const keys = names.map((name) => `${this.root}mutex:${name}`);
     return this.mutexes.claim([...keys, `${this.root}ticket:${ticket.id}`], leaseMs);
+  }
+
+  share(share: Share, ticket: Ticket, leaseMs: number): ShareClaim {
+    return redisShare(this.main, this.root, share, ticket, leaseMs);
+  }
+
+  semaphore(name: string): SemaphoreState {
+    return redisSemaphore(this.main, this.root, name);
+  }
+
+  latch(name: string): LatchState {
+    return redisLatch(this.main, this.root, name);
   }
 
   /** Sets up two connections, one for commands, which it returns, and one for wake-ups. */

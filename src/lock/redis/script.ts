@@ -5,7 +5,7 @@ import type { Command } from './redis-connection.js';
 export class Script<Reply> {
   private readonly hash: string;
 
-  constructor(readonly source: string) {
+  constructor(private readonly source: string) {
     this.hash = createHash('sha1').update(source).digest('hex');
   }
 
