@@ -1,7 +1,37 @@
 import { Module } from '@nestjs/common';
 import { CacheModule } from '../cache/index.js';
+import { RedisConnection } from '../lock/redis/redis-connection.js';
+import { SETTINGS, type Settings } from '../platform/config/settings.js';
+import { RedisHealth } from '../platform/redis-health.js';
+import { redisOptions } from '../platform/redis-options.js';
 import { CacheAdminController } from './cache-admin.controller.js';
 import { HealthController } from './health.controller.js';
+import { MetricsController } from './metrics/metrics.controller.js';
+import { Metrics } from './metrics/metrics.js';
+import { RedisRoster } from './status/redis-roster.js';
+import { Reporter } from './status/reporter.js';
+import { Roster } from './status/roster.js';
+import { StatusController } from './status/status.controller.js';
 
-@Module({ imports: [CacheModule], controllers: [HealthController, CacheAdminController] })
+function chooseRoster(settings: Settings, health: RedisHealth, reporter: Reporter): Roster {
+  if (!settings.REDIS_URL) {
+    return { list: () => Promise.resolve({ redis: 'none', replicas: [reporter.report()] }) };
+  }
+  const redis = new RedisConnection(settings.REDIS_URL, {
+    redisOptions: redisOptions(settings),
+    commandTimeoutMs: settings.REDIS_TIMEOUT_MS,
+    onAvailabilityChange: health.listenerFor('status'),
+  });
+  return new RedisRoster(redis, reporter, settings.KEY_PREFIX);
+}
+
+@Module({
+  imports: [CacheModule],
+  controllers: [HealthController, StatusController, MetricsController, CacheAdminController],
+  providers: [
+    Reporter,
+    Metrics,
+    { provide: Roster, inject: [SETTINGS, RedisHealth, Reporter], useFactory: chooseRoster },
+  ],
+})
 export class OpsModule {}

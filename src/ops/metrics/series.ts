@@ -1,0 +1,86 @@
+import type { ReplicaReport } from '../status/status.schemas.js';
+
+export interface Series {
+  /** By Prometheus's convention, a name that ends in `_total` is a counter. Others are gauges. */
+  name: string;
+  help: string;
+  /** The name of the label, if `read` gives a value for each of several. */
+  label?: string;
+  read: (report: ReplicaReport) => number | Record<string, number>;
+}
+
+/** A replica's report, as Prometheus series. */
+export const SERIES: Series[] = [
+  {
+    name: 'catalog_build_info',
+    help: 'Always 1, with the release as a label',
+    label: 'version',
+    read: ({ version }) => ({ [version]: 1 }),
+  },
+  {
+    name: 'catalog_degraded',
+    help: '1 while this replica cannot reach the dependency',
+    label: 'dependency',
+    read: ({ degraded }) => ({
+      database: Number(degraded.includes('database')),
+      redis: Number(degraded.includes('redis')),
+    }),
+  },
+  {
+    name: 'catalog_cache_reads_total',
+    help: 'Cached reads, by where their answer came from',
+    label: 'source',
+    read: ({ cache }) => cache.reads,
+  },
+  {
+    name: 'catalog_cache_loads_total',
+    help: 'Loads from the database, background refreshes included',
+    read: ({ cache }) => cache.loads,
+  },
+  {
+    name: 'catalog_cache_ruled_out_total',
+    help: 'Absent ids that a Bloom filter turned away',
+    read: ({ cache }) => cache.ruledOut,
+  },
+  {
+    name: 'catalog_cache_writes_total',
+    help: 'Writes to cached tables, and invalidations',
+    read: ({ cache }) => cache.writes,
+  },
+  {
+    name: 'catalog_cache_memory_entries',
+    help: 'Entries in the memory tier',
+    read: ({ cache }) => cache.entries,
+  },
+  {
+    name: 'catalog_cache_memory_bytes',
+    help: 'Size of the memory tier',
+    read: ({ cache }) => cache.bytes,
+  },
+  {
+    name: 'catalog_binlog_following',
+    help: '1 on the replica that follows the binary log',
+    read: ({ cache }) => Number(cache.followsBinlog),
+  },
+  {
+    name: 'catalog_lock_acquisitions_total',
+    help: 'Locks taken',
+    read: ({ locks }) => locks.acquired,
+  },
+  {
+    name: 'catalog_lock_waits_total',
+    help: 'Calls that had to wait for a lock',
+    read: ({ locks }) => locks.waited,
+  },
+  {
+    name: 'catalog_lock_wait_seconds_total',
+    help: 'Time spent waiting for locks',
+    read: ({ locks }) => locks.waitMs / 1000,
+  },
+  {
+    name: 'catalog_lock_failures_total',
+    help: 'Locks that were not granted, or were lost while held',
+    label: 'reason',
+    read: ({ locks: { busy, unavailable, lost } }) => ({ busy, unavailable, lost }),
+  },
+];

@@ -1,0 +1,50 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import { BinlogFollower, CacheCounters, MemoryTier } from '../../cache/index.js';
+import { LockService } from '../../lock/index.js';
+import { SETTINGS, type Settings } from '../../platform/config/settings.js';
+import { DatabaseHealth } from '../../platform/database/database-health.js';
+import type { HttpAdapter } from '../../platform/http/http-adapter.js';
+import { RedisHealth } from '../../platform/redis-health.js';
+import { VERSION } from '../../platform/version.js';
+import type { ReplicaReport } from './status.schemas.js';
+
+/** Reads the plain counters that each module keeps, so that no request pays for being watched. */
+@Injectable()
+export class Reporter {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly host: HttpAdapterHost<HttpAdapter>,
+    private readonly database: DatabaseHealth,
+    private readonly redis: RedisHealth,
+    private readonly cache: CacheCounters,
+    private readonly memory: MemoryTier,
+    private readonly binlog: BinlogFollower,
+    private readonly locks: LockService,
+  ) {}
+
+  report(): ReplicaReport {
+    return {
+      id: this.settings.REPLICA_ID,
+      version: VERSION,
+      startedAt: new Date(performance.timeOrigin).toISOString(),
+      uptimeMs: Math.round(performance.now()),
+      degraded: (['database', 'redis'] as const).filter((name) => !this[name].available),
+      residentBytes: process.memoryUsage.rss(),
+      requests: this.requests(),
+      cache: { ...this.cache, ...this.memory.size, followsBinlog: this.binlog.following },
+      locks: this.locks.counters(),
+    };
+  }
+
+  private requests(): ReplicaReport['requests'] {
+    const requests = { answered: 0, failed: 0 };
+    for (const { answersByStatus } of this.host.httpAdapter.traffic.values()) {
+      for (const [status, count] of answersByStatus) {
+        requests.answered += count;
+        if (status >= 500) requests.failed += count;
+      }
+    }
+    return requests;
+  }
+}

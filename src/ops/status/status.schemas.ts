@@ -1,0 +1,45 @@
+import { z } from 'zod';
+
+const count = z.int().nonnegative();
+
+/** Replicas of two releases read each other's reports, so a field added later must be optional. */
+export const replicaReportSchema = z
+  .object({
+    id: z.string(),
+    version: z.string(),
+    startedAt: z.iso.datetime(),
+    uptimeMs: count.describe('When the counters were read: the time base for rates'),
+    degraded: z.array(z.enum(['database', 'redis'])).describe('What this replica cannot reach'),
+    residentBytes: count,
+    requests: z.object({ answered: count, failed: count.describe('Answered with a 5xx') }),
+    cache: z.object({
+      reads: z
+        .object({ memory: count, shared: count, database: count, joined: count, stale: count })
+        .describe('By where the answer came from; `joined` shared the load of another read'),
+      loads: count.describe('From the database, background refreshes included'),
+      ruledOut: count.describe('Absent ids that a Bloom filter turned away'),
+      writes: count,
+      entries: count.describe('In memory now'),
+      bytes: count.describe('In memory now'),
+      followsBinlog: z.boolean(),
+    }),
+    locks: z.object({
+      acquired: count,
+      waited: count.describe('Calls that had to wait'),
+      waitMs: count.describe('How long they waited in all'),
+      busy: count.describe('Waits that ran out'),
+      unavailable: count.describe('Calls that could not reach Redis'),
+      lost: count.describe('Holds that ended before their work did'),
+    }),
+  })
+  .meta({ id: 'ReplicaReport', description: 'Counters are totals since the replica started' });
+export type ReplicaReport = z.output<typeof replicaReportSchema>;
+
+export const statusSchema = z.object({
+  answeredBy: z.string().describe('The id of the replica that was asked'),
+  redis: z
+    .enum(['up', 'down', 'none'])
+    .describe('Unless it is `up`, the replica that was asked can list only itself'),
+  replicas: z.array(replicaReportSchema),
+});
+export type Status = z.output<typeof statusSchema>;
