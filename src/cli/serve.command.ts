@@ -1,6 +1,7 @@
 import { Logger } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { AppModule } from '../app.module.js';
+import { serveApiDocs } from '../ops/openapi/api-docs.js';
 import { adminTokenFile, loadSettings, readOrCreateToken } from '../platform/config/environment.js';
 import { HttpAdapter } from '../platform/http/http-adapter.js';
 import { JsonLogger } from '../platform/logger.js';
@@ -17,6 +18,7 @@ export async function serve({ demo }: { demo?: boolean }): Promise<void> {
     logger: new JsonLogger(settings),
     abortOnError: false,
   });
+  serveApiDocs(app);
   await app.listen(settings.PORT, settings.HOST, BACKLOG);
   const logger = new Logger('Server');
   logger.log(`Listening on ${await app.getUrl()}`);

@@ -5,6 +5,7 @@ import supertest from 'supertest';
 import { afterAll, beforeAll, describe } from 'vitest';
 import { type Env, tempFolder } from '../../scripts/harness/index.js';
 import { AppModule } from '../../src/app.module.js';
+import { serveApiDocs } from '../../src/ops/openapi/api-docs.js';
 import { parseSettings } from '../../src/platform/config/settings.js';
 import { Database } from '../../src/platform/database/database.js';
 import { HttpAdapter } from '../../src/platform/http/http-adapter.js';
@@ -42,6 +43,7 @@ export async function startShop(backend: Backend, overrides: Env = {}) {
     .setLogger(new JsonLogger(settings))
     .compile();
   const app: INestApplication = module.createNestApplication(new HttpAdapter(settings));
+  serveApiDocs(app);
   await app.listen(0, '127.0.0.1');
   const url = await app.getUrl();
   return {

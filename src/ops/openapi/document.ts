@@ -1,0 +1,62 @@
+import type { INestApplication } from '@nestjs/common';
+import {
+  DocumentBuilder,
+  SwaggerModule,
+  type OpenAPIObject,
+  type OperationObject,
+} from '@nestjs/swagger';
+import { VERSION } from '../../platform/version.js';
+import { toJsonSchema } from './json-schema.js';
+import { addSharedParts, SHARED_COMPONENTS } from './shared-parts.js';
+
+const INTRODUCTION = `
+A route is public, or names the token that it needs. The admin token opens every route.
+
+Errors are RFC 9457 \`application/problem+json\`. Branch on \`code\`: each response lists its codes.
+Prices are decimal strings, and times are UTC. Follow a list's \`nextCursor\` until it is null.`;
+
+/** In the order shown. An operation belongs to the first section whose pattern fits its path. */
+const SECTIONS = [
+  { name: 'Categories', paths: /^\/(index|(admin\/)?categories)/, about: 'The menu and the tree' },
+  { name: 'Products', paths: /^\/(availability|(admin\/)?products)/, about: 'What is for sale' },
+  { name: 'Imports', paths: /^\/imports/, about: 'A whole catalog from a file' },
+  { name: 'Stock', paths: /^\/stock/, about: 'Quantities, reservations and the ledger' },
+  { name: 'Users', paths: /^\/users/, about: 'A cached directory' },
+  { name: 'Operations', paths: /^\/($|admin|health|metrics)/, about: 'Watch and run the service' },
+];
+
+/** The OpenAPI document, from the schemas that validate requests and each route's `@Endpoint`. */
+export function buildDocument(app: INestApplication): OpenAPIObject {
+  const outline = new DocumentBuilder()
+    .setOpenAPIVersion('3.1.0')
+    .setTitle('catalog-service')
+    .setVersion(VERSION)
+    .setDescription(INTRODUCTION.trim())
+    .addSecurity('bearer', { type: 'http', scheme: 'bearer' })
+    .build();
+  const document = SwaggerModule.createDocument(app, outline, {
+    standardSchemaConverter: toJsonSchema,
+  });
+
+  document.tags = SECTIONS.map(({ name, about }) => ({ name, description: about }));
+  document.components = {
+    ...document.components,
+    ...SHARED_COMPONENTS,
+    schemas: { ...document.components?.schemas, ...SHARED_COMPONENTS.schemas },
+  };
+  for (const [path, methods] of Object.entries(document.paths)) {
+    const section = SECTIONS.find(({ paths }) => paths.test(path));
+    for (const [method, operation] of Object.entries(methods) as [string, OperationObject][]) {
+      operation.operationId = operationId(method, path);
+      if (section) operation.tags = [section.name];
+      addSharedParts(method, operation);
+    }
+  }
+  return document;
+}
+
+/** `getProductsById`. Generated clients use it as a name, so it must not follow our class names. */
+function operationId(method: string, path: string): string {
+  const words = path.replaceAll('{', 'by/').match(/[a-z\d]+/gi) ?? ['console'];
+  return method + words.map((word) => word[0]!.toUpperCase() + word.slice(1)).join('');
+}

@@ -1,0 +1,96 @@
+import type {
+  ComponentsObject,
+  HeaderObject,
+  OperationObject,
+  ReferenceObject,
+  ResponseObject,
+  SchemaObject,
+} from '@nestjs/swagger';
+import { z } from 'zod';
+import { problemSchema } from '../../platform/http/problem.filter.js';
+import { toJsonSchema } from './json-schema.js';
+
+const problemWithMembers = problemSchema.extend({
+  errors: z
+    .array(
+      z.union([
+        z.object({ field: z.string(), message: z.string() }),
+        z.object({ line: z.int(), message: z.string() }),
+      ]),
+    )
+    .optional()
+    .describe('What is wrong: by field in a request, by line in a file'),
+  shortages: z
+    .array(z.object({ sku: z.string(), requested: z.int(), available: z.int() }))
+    .optional()
+    .describe('With `insufficient_stock`'),
+});
+
+const header = (description: string): HeaderObject => ({
+  description,
+  required: true,
+  schema: { type: 'string' },
+});
+
+const HEADERS = {
+  'X-Replica': header('The replica that answered'),
+  'X-Request-Id': header('Names this request in the logs'),
+  ETag: header('Send it back in `If-None-Match`'),
+  'Cache-Status': header('RFC 9211. `detail=stale` marks the last good copy: the database is down'),
+  'Retry-After': header('Seconds to wait before trying again'),
+  'WWW-Authenticate': header('`Bearer`'),
+};
+type HeaderName = keyof typeof HEADERS;
+
+export const SHARED_COMPONENTS = {
+  schemas: {
+    Problem: toJsonSchema(problemWithMembers, { schemaType: 'output' })!.schema as SchemaObject,
+  },
+  headers: HEADERS,
+  parameters: {
+    'If-None-Match': {
+      name: 'If-None-Match',
+      in: 'header',
+      description: 'The `ETag` of a copy that you hold',
+      schema: { type: 'string' },
+    },
+  },
+} satisfies ComponentsObject;
+
+/** Adds what the HTTP layer does for every route, and so no controller declares. */
+export function addSharedParts(method: string, operation: OperationObject): void {
+  const responses = operation.responses as Record<string, ResponseObject>;
+  const { 'x-access': access } = operation as { 'x-access'?: string };
+  if (access === 'public') operation.security = [];
+  else
+    operation.description = `Needs the **${access}** token. ${operation.description ?? ''}`.trim();
+
+  // A body is read wherever the method allows one, whether or not the route wants it.
+  if (method !== 'get') {
+    responses[413] ??= { ...responses[400], description: '`body_too_large`' };
+    responses[415] ??= { ...responses[400], description: '`unsupported_media_type`' };
+  }
+  const isCached = 304 in responses;
+  if (isCached) {
+    operation.parameters = [...(operation.parameters ?? []), refer('parameters', 'If-None-Match')];
+  }
+  for (const [status, response] of Object.entries(responses)) {
+    const shared = headersOf(Number(status), isCached).map((name) => [
+      name,
+      refer('headers', name),
+    ]);
+    response.headers = { ...response.headers, ...(Object.fromEntries(shared) as object) };
+  }
+}
+
+function headersOf(status: number, isCached: boolean): HeaderName[] {
+  const names: HeaderName[] = ['X-Replica', 'X-Request-Id'];
+  if (isCached && status < 400) names.push('ETag', 'Cache-Status');
+  if (status === 401) names.push('WWW-Authenticate');
+  if (status === 503) names.push('Retry-After');
+  return names;
+}
+
+function refer(kind: keyof ComponentsObject, name: HeaderName | 'If-None-Match'): ReferenceObject {
+  return { $ref: `#/components/${kind}/${name}` };
+}
