@@ -5,11 +5,12 @@ import { Database } from './platform/database/database.js';
 import { PlatformModule } from './platform/platform.module.js';
 import { RedisHealth } from './platform/redis-health.js';
 import { redisOptions } from './platform/redis-options.js';
+import { StockModule } from './stock/index.js';
 import { UsersModule } from './users/users.module.js';
 
 /** The features and what they stand on: all that a server and a command-line run have in common. */
 @Module({
-  imports: [UsersModule],
+  imports: [StockModule, UsersModule],
 })
 export class ShopModule {
   static forRoot(settings: Settings): DynamicModule {

@@ -1,0 +1,85 @@
+import { Injectable } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
+import { Database } from '../platform/database/database.js';
+import { Problem } from '../platform/problem.js';
+import type { InventoryPolicy, Item } from './item.js';
+import { StockClock } from './stock-clock.js';
+import { findItems, insertItems, saveItems } from './store/items.js';
+import { appendMovements, type Movement } from './store/ledger.js';
+import { findHold } from './store/reservations.js';
+import { inChunks } from './store/sql.js';
+
+export interface SkuRegistration {
+  sku: string;
+  inventoryPolicy: InventoryPolicy;
+  /** Counts only for a SKU that has never existed, so a repeated import leaves live stock alone. */
+  initialQuantity?: number;
+}
+
+/**
+ * Tells stock which SKUs exist, inside the caller's transaction. A row that changes stays locked,
+ * and cannot sell, until that transaction ends, so these calls belong near its end.
+ */
+@Injectable()
+export class SkuRegistry {
+  constructor(
+    private readonly database: Database,
+    private readonly clock: StockClock,
+  ) {}
+
+  /** Creates or revives SKUs, and sets their policy. A SKU that needs no change is not locked. */
+  register(tx: EntityManager, skus: SkuRegistration[], reference?: string): Promise<void> {
+    const wanted = new Map(skus.map((entry) => [entry.sku, entry]));
+    const asWanted = (item: Item): Item => {
+      return { ...item, inventoryPolicy: wanted.get(item.sku)!.inventoryPolicy, retired: false };
+    };
+    return inChunks([...wanted.keys()].sort(), async (chunk) => {
+      const existing = await findItems(tx, chunk);
+      const outdated = existing
+        .filter((item) => item.retired || item.inventoryPolicy !== asWanted(item).inventoryPolicy)
+        .map((item) => item.sku);
+      await saveItems(tx, (await findItems(tx, outdated, this.database.forUpdate)).map(asWanted));
+
+      const known = new Set(existing.map((item) => item.sku));
+      const fresh = chunk.filter((sku) => !known.has(sku)).map((sku) => wanted.get(sku)!);
+      await this.create(tx, fresh, reference ?? null);
+    });
+  }
+
+  /** Takes SKUs off sale, keeping their quantities and ledger. Refuses if one is reserved. */
+  retire(tx: EntityManager, skus: string[]): Promise<void> {
+    return inChunks(skus.toSorted(), async (chunk) => {
+      // Locked first, so that no reservation can come between the check and the commit.
+      const items = await findItems(tx, chunk, this.database.forUpdate);
+      const hold = await findHold(tx, chunk, this.clock.now());
+      if (hold) {
+        const detail = `SKU ${JSON.stringify(hold.sku)} is held by reservation ${hold.id}. Confirm or release it first.`;
+        throw new Problem(409, 'sku_reserved', detail, { sku: hold.sku, reservationId: hold.id });
+      }
+      const retired = items.map((item) => ({ ...item, retired: true }));
+      await saveItems(tx, retired);
+    });
+  }
+
+  private async create(
+    tx: EntityManager,
+    skus: SkuRegistration[],
+    reference: string | null,
+  ): Promise<void> {
+    const items = skus.map(({ sku, inventoryPolicy, initialQuantity = 0 }): Item => {
+      return { sku, inventoryPolicy, onHand: initialQuantity, reserved: 0, retired: false };
+    });
+    const opening = ({ sku, onHand }: Item): Movement => ({
+      sku,
+      type: 'count',
+      onHandDelta: onHand,
+      reservedDelta: 0,
+      reason: 'initial quantity',
+      reference,
+      operationId: null,
+      createdAt: this.clock.now(),
+    });
+    await insertItems(tx, items);
+    await appendMovements(tx, items.filter((item) => item.onHand !== 0).map(opening));
+  }
+}

@@ -1,0 +1,43 @@
+import type { EntityManager } from 'typeorm';
+import { writeRows } from './sql.js';
+
+export const MOVEMENT_TYPES = [
+  'count',
+  'adjustment',
+  'deduction',
+  'reservation',
+  'confirmation',
+  'release',
+  'expiry',
+] as const;
+
+/** One change to one SKU. A SKU's movements add up to its quantities. */
+export interface Movement {
+  sku: string;
+  type: (typeof MOVEMENT_TYPES)[number];
+  onHandDelta: number;
+  reservedDelta: number;
+  reason: string | null;
+  reference: string | null;
+  /** Null for the quantity that a SKU was created with. */
+  operationId: number | null;
+  createdAt: number;
+}
+
+export function appendMovements(tx: EntityManager, movements: Movement[]): Promise<void> {
+  return writeRows(
+    tx,
+    `INSERT INTO stock_movement
+      (sku, type, on_hand_delta, reserved_delta, reason, reference, operation_id, created_at)`,
+    movements.map((movement) => [
+      movement.sku,
+      movement.type,
+      movement.onHandDelta,
+      movement.reservedDelta,
+      movement.reason,
+      movement.reference,
+      movement.operationId,
+      movement.createdAt,
+    ]),
+  );
+}
