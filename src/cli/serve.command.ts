@@ -1,5 +1,6 @@
 import { Logger } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
+import { setFlagsFromString } from 'node:v8';
 import { AppModule } from '../app.module.js';
 import { serveApiDocs } from '../ops/openapi/api-docs.js';
 import { adminTokenFile, loadSettings, readOrCreateToken } from '../platform/config/environment.js';
@@ -10,6 +11,10 @@ import { JsonLogger } from '../platform/logger.js';
 const BACKLOG = 4096;
 
 export async function serve({ demo }: { demo?: boolean }): Promise<void> {
+  // Where memory is plentiful, V8 lets garbage grow to three times the live heap. With a full
+  // cache, that would double a replica's footprint.
+  setFlagsFromString('--heap-growing-percent=40');
+
   const settings = loadSettings(demo ? { SEED_DEMO: 'true' } : {});
   const tokenFile = settings.ADMIN_TOKEN.length === 0 ? adminTokenFile(settings) : undefined;
   if (tokenFile) settings.ADMIN_TOKEN = [readOrCreateToken(tokenFile)];

@@ -17,11 +17,16 @@ export class RedisTier implements SharedTier, OnApplicationShutdown {
   async get(key: string): Promise<SharedEntry | undefined> {
     const askedAt = performance.now();
     // The time left comes from Redis, so the replicas' wall clocks need not agree.
-    const [stored, leftMs] = await this.redis
+    const replies = await this.redis
       .run((client) =>
-        Promise.all([client.getBuffer(this.prefix + key), client.pttl(this.prefix + key)]),
+        client
+          .multi()
+          .getBuffer(this.prefix + key)
+          .pttl(this.prefix + key)
+          .exec(),
       )
-      .catch(() => [null, 0] as const);
+      .catch(() => null);
+    const [stored, leftMs = 0] = (replies ?? []).map(([, reply]) => reply) as [Buffer?, number?];
     const header = stored && HEADER.exec(stored.toString('latin1', 0, MAX_HEADER_BYTES));
     if (!header || leftMs <= 0) return undefined;
     const ttlMs = Number(header[2]);
