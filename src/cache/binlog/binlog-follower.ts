@@ -28,12 +28,10 @@ const UNLOCKED_TERM_MS = 5000;
 /** Turns direct SQL changes into invalidations. One replica does it at a time, under a lock. */
 @Injectable()
 export class BinlogFollower implements OnModuleInit, OnModuleDestroy {
-  /** Whether this replica is reading the log right now. */
-  following = false;
   private readonly logger = new Logger('Binlog');
   private readonly stop = new AbortController();
   private running?: Promise<void>;
-  private interrupted = false;
+  private state: 'waiting' | 'following' | 'interrupted' = 'waiting';
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -42,6 +40,11 @@ export class BinlogFollower implements OnModuleInit, OnModuleDestroy {
     private readonly tables: CachedTables,
     private readonly locks: LockService,
   ) {}
+
+  /** Whether this replica is the one that reads the log. */
+  get following(): boolean {
+    return this.state === 'following';
+  }
 
   async onModuleInit(): Promise<void> {
     if (!this.settings.BINLOG) return;
@@ -66,11 +69,12 @@ export class BinlogFollower implements OnModuleInit, OnModuleDestroy {
           const isOver = (): boolean => hold?.signal.aborted ?? performance.now() > termEndsAt;
           return this.follow(server, () => signal.aborted || isOver());
         });
+        this.state = 'waiting';
       } catch (error) {
         if (signal.aborted) return;
         const reason = (error as Error).message;
-        if (!this.interrupted) this.logger.warn('Lost the binary log; will resume', { reason });
-        this.interrupted = true;
+        if (this.state !== 'interrupted') this.logger.warn('Lost the binary log', { reason });
+        this.state = 'interrupted';
         await sleep(RETRY_MS);
       }
     }
@@ -83,8 +87,8 @@ export class BinlogFollower implements OnModuleInit, OnModuleDestroy {
     const done = new AbortController();
     let failure: Error | undefined;
     streamBinlog({ server, tables, from, signal: done.signal }, (event) => {
-      this.following = true;
-      this.interrupted = false;
+      if (this.state !== 'following') this.logger.debug('Following the binary log', from);
+      this.state = 'following';
       collector.add(event);
     }).catch((error: Error) => (failure = error));
 
@@ -97,7 +101,6 @@ export class BinlogFollower implements OnModuleInit, OnModuleDestroy {
       }
     } finally {
       done.abort();
-      this.following = false;
     }
     if (failure && isPositionLost(failure)) await this.startOver();
     if (failure) throw failure;
