@@ -1,4 +1,5 @@
 import { Module, type DynamicModule } from '@nestjs/common';
+import { CatalogModule } from './catalog/catalog.module.js';
 import { LockModule } from './lock/index.js';
 import type { Settings } from './platform/config/settings.js';
 import { Database } from './platform/database/database.js';
@@ -10,7 +11,7 @@ import { UsersModule } from './users/users.module.js';
 
 /** The features and what they stand on: all that a server and a command-line run have in common. */
 @Module({
-  imports: [StockModule, UsersModule],
+  imports: [CatalogModule, StockModule, UsersModule],
 })
 export class ShopModule {
   static forRoot(settings: Settings): DynamicModule {

@@ -1,9 +1,15 @@
 import { Cache1798000000001 } from './1798000000001-cache.js';
 import { Users1798000000002 } from './1798000000002-users.js';
 import { Stock1798000000003 } from './1798000000003-stock.js';
+import { Catalog1798000000004 } from './1798000000004-catalog.js';
 
 /**
  * In order. A released migration is never edited. MySQL cannot roll back a change of schema, so
  * each must be safe to run again after a crash half-way.
  */
-export const migrations = [Cache1798000000001, Users1798000000002, Stock1798000000003];
+export const migrations = [
+  Cache1798000000001,
+  Users1798000000002,
+  Stock1798000000003,
+  Catalog1798000000004,
+];

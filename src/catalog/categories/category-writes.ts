@@ -1,0 +1,84 @@
+import type { EntityManager } from 'typeorm';
+import { Problem } from '../../platform/problem.js';
+import { lockCatalog } from '../catalog-guard.js';
+import {
+  categoriesWithProducts,
+  deleteCategories,
+  findCategories,
+  findLineage,
+  hasChildren,
+  insertCategories,
+  nextCategoryId,
+  updateCategories,
+} from './category-store.js';
+import { findCategory } from './category-views.js';
+import type { Category, CategoryChanges, CategoryRow, NewCategory } from './category.schemas.js';
+import { findFaults, MAX_DEPTH, type Fault } from './tree-rules.js';
+
+export async function createCategory(tx: EntityManager, input: NewCategory): Promise<Category> {
+  await lockCatalog(tx);
+  const { name, parentId = null, sort = 0, visible = true } = input;
+  const row = { id: await nextCategoryId(tx), name, parentId, sort, visible };
+  if (parentId !== null) {
+    // A new category has no subtree, so only its ancestors matter.
+    const ancestors = await findLineage(tx, parentId);
+    if (ancestors.length === 0) throw refusal('unknown_parent', row);
+    if (ancestors.length === MAX_DEPTH) throw refusal('too_deep', row);
+  }
+  await insertCategories(tx, [row]);
+  return mustFind(tx, row.id);
+}
+
+export async function updateCategory(
+  tx: EntityManager,
+  id: number,
+  changes: CategoryChanges,
+): Promise<Category> {
+  await lockCatalog(tx);
+  const current = await mustFind(tx, id);
+  const row = { ...current, ...changes };
+  if (row.parentId !== current.parentId) checkMove(await findCategories(tx), row);
+  await updateCategories(tx, [row]);
+  return mustFind(tx, id);
+}
+
+export async function deleteCategory(tx: EntityManager, id: number): Promise<void> {
+  await lockCatalog(tx);
+  await mustFind(tx, id);
+  if (await hasChildren(tx, id)) {
+    const detail = `Category ${id} has children. Move or delete them first.`;
+    throw new Problem(409, 'category_has_children', detail);
+  }
+  if ((await categoriesWithProducts(tx, [id])).length > 0) {
+    const detail = `Category ${id} has products. Take them out of it first.`;
+    throw new Problem(409, 'category_has_products', detail);
+  }
+  await deleteCategories(tx, [id]);
+}
+
+async function mustFind(tx: EntityManager, id: number): Promise<Category> {
+  const category = await findCategory(tx, id, 'admin');
+  if (!category) throw Problem.notFound('category', id);
+  return category;
+}
+
+/** Refuses only for faults that the move brings: one that SQL left elsewhere must not block it. */
+function checkMove(rows: CategoryRow[], moved: CategoryRow): void {
+  const before = findFaults(rows);
+  const after = findFaults(rows.map((row) => (row.id === moved.id ? moved : row)));
+  const fault = after.get(moved.id) ?? [...after].find(([id, its]) => before.get(id) !== its)?.[1];
+  if (fault) throw refusal(fault, moved);
+}
+
+function refusal(fault: Fault, { id, parentId }: CategoryRow): Problem {
+  switch (fault) {
+    case 'unknown_parent':
+      return Problem.invalid('parentId', `there is no category ${parentId}`);
+    case 'too_deep':
+      return Problem.invalid('parentId', `the tree's depth is limited to ${MAX_DEPTH} levels`);
+    case 'cycle': {
+      const detail = `That would make a cycle: category ${parentId} is in the subtree of ${id}.`;
+      return new Problem(409, 'category_cycle', detail);
+    }
+  }
+}

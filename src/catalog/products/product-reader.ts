@@ -1,0 +1,105 @@
+import type { EntityManager } from 'typeorm';
+import { selectIn } from '../bulk-sql.js';
+import { fromStoredPrice } from './money.js';
+import type { Product, VariantDraft } from './product.schemas.js';
+
+/** Direct SQL may have set nothing but the name, so nearly all of it can be null. */
+interface StoredProduct {
+  id: number;
+  name: string;
+  published: number;
+  slug: string | null;
+  vendor: string | null;
+  currency: string | null;
+  created_at: number;
+  updated_at: number;
+  tags: string | null;
+  images: string | null;
+  description: string | null;
+}
+
+interface StoredVariant extends Pick<VariantDraft, 'sku' | 'barcode' | 'image'> {
+  product_id: number;
+  price_e4: number;
+  compare_at_price_e4: number | null;
+  options: string | null;
+  inventory_policy: VariantDraft['inventoryPolicy'];
+}
+
+interface StoredLink {
+  product_id: number;
+  category_id: number;
+}
+
+const PRODUCTS = `SELECT id, name, published, slug, vendor, currency, created_at, updated_at,
+  tags, images, description FROM product LEFT JOIN product_content ON product_id = id WHERE`;
+const VARIANTS = `SELECT product_id, sku, price_e4, compare_at_price_e4, barcode, image, options,
+  inventory_policy FROM product_variant WHERE product_id`;
+const LINKS = 'SELECT product_id, category_id FROM product_category WHERE product_id';
+const IN_ORDER = 'ORDER BY product_id, position';
+
+/** Whole products, by id. It takes three statements: call it in a snapshot, or under the guard. */
+export async function readProducts(
+  db: EntityManager,
+  column: 'id' | 'slug',
+  values: Iterable<number | string>,
+  defaultCurrency: string,
+): Promise<Map<number, Product>> {
+  const products = new Map<number, Product>();
+  for (const row of await selectIn<StoredProduct>(db, `${PRODUCTS} ${column}`, values)) {
+    products.set(row.id, toProduct(row, defaultCurrency));
+  }
+  for (const row of await selectIn<StoredVariant>(db, VARIANTS, products.keys(), IN_ORDER)) {
+    const { variants, currency } = products.get(row.product_id)!;
+    variants.push(toVariant(row, currency));
+  }
+  for (const row of await selectIn<StoredLink>(db, LINKS, products.keys(), IN_ORDER)) {
+    products.get(row.product_id)!.categoryIds.push(row.category_id);
+  }
+  return products;
+}
+
+function toProduct(row: StoredProduct, defaultCurrency: string): Product {
+  return {
+    id: row.id,
+    slug: row.slug ?? `product-${row.id}`,
+    name: row.name,
+    description: row.description ?? '',
+    vendor: row.vendor,
+    tags: fromJson(row.tags, []),
+    categoryIds: [],
+    published: Boolean(row.published),
+    currency: row.currency ?? defaultCurrency,
+    images: fromJson(row.images, []),
+    variants: [],
+    createdAt: toTime(row.created_at),
+    updatedAt: toTime(row.updated_at),
+  };
+}
+
+function toVariant(row: StoredVariant, currency: string): VariantDraft {
+  const before = row.compare_at_price_e4;
+  return {
+    sku: row.sku,
+    price: fromStoredPrice(row.price_e4, currency),
+    compareAtPrice: before === null ? null : fromStoredPrice(before, currency),
+    barcode: row.barcode,
+    image: row.image,
+    options: fromJson(row.options, {}),
+    inventoryPolicy: row.inventory_policy,
+  };
+}
+
+/** One cell that SQL filled with something else must not take down every list that it is in. */
+function fromJson<T extends object>(json: string | null, empty: T): T {
+  try {
+    const value = JSON.parse(json ?? '') as T;
+    return Object.getPrototypeOf(value) === Object.getPrototypeOf(empty) ? value : empty;
+  } catch {
+    return empty;
+  }
+}
+
+function toTime(epochMs: number): string {
+  return new Date(new Date(epochMs).getTime() || 0).toISOString();
+}

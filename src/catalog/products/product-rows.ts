@@ -1,0 +1,58 @@
+import { MAX_NAME_LENGTH } from '../../platform/schemas.js';
+import type { SqlRow } from '../bulk-sql.js';
+import { fold, truncate } from './fold.js';
+import { toStoredPrice } from './money.js';
+import type { ProductDraft } from './product.schemas.js';
+
+/** Where a product stands in the sorted lists. Each of its category links has a copy. */
+function sortKeys({ name, variants }: ProductDraft): SqlRow {
+  const prices = variants.map(({ price }) => toStoredPrice(price));
+  return {
+    price_key: prices.length > 0 ? Math.min(...prices) : 0,
+    name_key: truncate(fold(name), MAX_NAME_LENGTH),
+  };
+}
+
+export function productRow(draft: ProductDraft, now: number): SqlRow {
+  const { name, slug, vendor, currency, tags, variants } = draft;
+  return {
+    name,
+    slug,
+    vendor,
+    currency,
+    published: Number(draft.published),
+    updated_at: now,
+    ...sortKeys(draft),
+    // Tells a search whether `name_key` still stands for the name, or SQL has changed it since.
+    keyed_name: name,
+    keywords: fold([vendor ?? '', ...tags, ...variants.map(({ sku }) => sku)].join(' ')),
+  };
+}
+
+/** The tables that hang on `product`, each with the rows that it holds for one product. */
+export const PARTS: Record<string, (id: number, draft: ProductDraft) => SqlRow[]> = {
+  product_content: (id, { tags, images, description }) => [
+    { product_id: id, tags: JSON.stringify(tags), images: JSON.stringify(images), description },
+  ],
+  product_variant: (id, { variants }) =>
+    variants.map(({ sku, price, compareAtPrice, barcode, image, ...variant }, position) => ({
+      product_id: id,
+      position,
+      sku,
+      price_e4: toStoredPrice(price),
+      compare_at_price_e4: compareAtPrice === null ? null : toStoredPrice(compareAtPrice),
+      barcode,
+      image,
+      options: JSON.stringify(variant.options),
+      inventory_policy: variant.inventoryPolicy,
+    })),
+  product_category: (id, draft) => {
+    const keys = sortKeys(draft);
+    return draft.categoryIds.map((category_id, position) => ({
+      product_id: id,
+      category_id,
+      position,
+      ...keys,
+    }));
+  },
+};

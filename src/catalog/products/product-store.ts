@@ -1,0 +1,128 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
+import { SETTINGS, type Settings } from '../../platform/config/settings.js';
+import { SkuRegistry } from '../../stock/index.js';
+import { deleteIn, insertRows, selectIn, updateRows } from '../bulk-sql.js';
+import { readProducts } from './product-reader.js';
+import { PARTS, productRow } from './product-rows.js';
+import type { Product, ProductDraft } from './product.schemas.js';
+
+export interface ProductWrite {
+  draft: ProductDraft;
+  /** The product that the draft replaces, as read under the guard. None for a new one. */
+  current?: Product;
+}
+
+export interface SaveOptions {
+  /** By SKU. Only a SKU that stock has never seen takes its quantity from here. */
+  initialQuantities?: ReadonlyMap<string, number>;
+  /** For the ledger entries of those quantities. */
+  reference?: string;
+}
+
+type Owner = Pick<Product, 'id' | 'slug'>;
+
+/**
+ * The one way that products are written, whether one or a hundred thousand: it keeps their search
+ * and sort keys, and their SKUs in stock, in step. Writers call `lockCatalog`, and check their
+ * drafts, first.
+ */
+@Injectable()
+export class ProductStore {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly skus: SkuRegistry,
+  ) {}
+
+  /** Those that exist, in the order asked for. */
+  async findByIds(db: EntityManager, ids: number[]): Promise<Product[]> {
+    const products = await readProducts(db, 'id', ids, this.settings.CURRENCY);
+    return ids.flatMap((id) => products.get(id) ?? []);
+  }
+
+  async findBySlugs(db: EntityManager, slugs: Iterable<string>): Promise<Map<string, Product>> {
+    const products = await readProducts(db, 'slug', new Set(slugs), this.settings.CURRENCY);
+    return new Map([...products.values()].map((product) => [product.slug, product]));
+  }
+
+  async slugOwners(db: EntityManager, slugs: Iterable<string>): Promise<Map<string, number>> {
+    const rows = await selectIn<Owner>(db, 'SELECT id, slug FROM product WHERE slug', slugs);
+    return new Map(rows.map(({ id, slug }) => [slug, id]));
+  }
+
+  async skuOwners(db: EntityManager, skus: Iterable<string>): Promise<Map<string, Owner>> {
+    const select = `SELECT sku, product_id AS id, slug
+      FROM product_variant LEFT JOIN product ON id = product_id WHERE sku`;
+    const rows = await selectIn<Owner & { sku: string }>(db, select, skus);
+    return new Map(rows.map(({ sku, ...owner }) => [sku, owner]));
+  }
+
+  /** Returns the ids, in order. A SKU may move from one of these products to another. */
+  async save(
+    tx: EntityManager,
+    writes: ProductWrite[],
+    options: SaveOptions = {},
+  ): Promise<number[]> {
+    const ids = await this.saveProductRows(tx, writes);
+    for (const [table, rowsOf] of Object.entries(PARTS)) {
+      // New products too: after a TRUNCATE, their ids may have been another's.
+      await deleteIn(tx, table, 'product_id', ids);
+      await insertRows(
+        tx,
+        table,
+        lazily(writes, ({ draft }, index) => rowsOf(ids[index]!, draft)),
+      );
+    }
+    // Last, because sales of these SKUs wait from here until the commit.
+    await this.updateStock(tx, writes, options);
+    return ids;
+  }
+
+  async remove(tx: EntityManager, product: Product): Promise<void> {
+    await tx.query('DELETE FROM product WHERE id = ?', [product.id]);
+    await this.skus.retire(tx, skusOf(product));
+  }
+
+  private async saveProductRows(tx: EntityManager, writes: ProductWrite[]): Promise<number[]> {
+    const now = Date.now();
+    const changed = lazily(writes, ({ draft, current }) =>
+      current ? [{ id: current.id, ...productRow(draft, now) }] : [],
+    );
+    await updateRows(tx, 'product', changed);
+
+    const drafts = writes.filter(({ current }) => !current).map(({ draft }) => draft);
+    const added = lazily(drafts, (draft) => [{ ...productRow(draft, now), created_at: now }]);
+    await insertRows(tx, 'product', added);
+    // MySQL does not promise that the ids of one INSERT are consecutive.
+    const newIds = await this.slugOwners(
+      tx,
+      drafts.map(({ slug }) => slug),
+    );
+    return writes.map(({ draft, current }) => current?.id ?? newIds.get(draft.slug)!);
+  }
+
+  private async updateStock(
+    tx: EntityManager,
+    writes: ProductWrite[],
+    { initialQuantities, reference }: SaveOptions,
+  ): Promise<void> {
+    const leaving = new Set(writes.flatMap(({ current }) => (current ? skusOf(current) : [])));
+    const staying = writes.flatMap(({ draft }) =>
+      draft.variants.map(({ sku, inventoryPolicy }) => ({
+        sku,
+        inventoryPolicy,
+        initialQuantity: initialQuantities?.get(sku),
+      })),
+    );
+    for (const { sku } of staying) leaving.delete(sku);
+    await this.skus.retire(tx, [...leaving]);
+    await this.skus.register(tx, staying, reference);
+  }
+}
+
+const skusOf = ({ variants }: Product): string[] => variants.map(({ sku }) => sku);
+
+/** A `flatMap` that makes each row only when its statement is due, so a large job holds few. */
+function* lazily<T, Row>(items: T[], rowsOf: (item: T, index: number) => Row[]): Generator<Row> {
+  for (const [index, item] of items.entries()) yield* rowsOf(item, index);
+}

@@ -1,0 +1,84 @@
+import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
+import { CachedEndpoint, type Cached } from '../../cache/index.js';
+import { Endpoint } from '../../platform/http/endpoint.js';
+import { pageOf, type Page } from '../../platform/pagination.js';
+import { Problem } from '../../platform/problem.js';
+import { idParam } from '../../platform/schemas.js';
+import { adminListQuery, listQuery, type ListQuery } from './listing/list-query.js';
+import { newProductSchema, productChangesSchema, productSchema } from './product.schemas.js';
+import type { NewProduct, Product, ProductChanges } from './product.schemas.js';
+import { ProductsService } from './products.service.js';
+
+const notFound = { 404: ['product_not_found'] };
+const taken = ['sku_taken', 'slug_taken'];
+const one = { returns: productSchema, problems: notFound };
+const list = { returns: pageOf(productSchema), problems: { 404: ['category_not_found'] } };
+
+@Controller()
+export class ProductsController {
+  constructor(private readonly products: ProductsService) {}
+
+  @Get('products')
+  @CachedEndpoint({ summary: 'List or search published products', access: 'public', ...list })
+  async page(@Query({ schema: listQuery }) query: ListQuery): Promise<Cached<Page<Product>>> {
+    const page = await this.products.page(query);
+    return page.orThrow(() => Problem.notFound('category', query.categoryId!));
+  }
+
+  @Get('products/:id')
+  @CachedEndpoint({ summary: 'One published product', access: 'public', ...one })
+  async findOne(@Param('id', { schema: idParam }) id: number): Promise<Cached<Product>> {
+    return (await this.products.findOne(id)).orThrow(() => Problem.notFound('product', id));
+  }
+
+  @Get('admin/products')
+  @Endpoint({ summary: 'List or search products, published or not', ...list })
+  async adminPage(@Query({ schema: adminListQuery }) query: ListQuery): Promise<Page<Product>> {
+    const page = await this.products.adminPage(query);
+    if (!page) throw Problem.notFound('category', query.categoryId!);
+    return page;
+  }
+
+  @Get('admin/products/:id')
+  @Endpoint({ summary: 'One product, published or not', ...one })
+  async adminFindOne(@Param('id', { schema: idParam }) id: number): Promise<Product> {
+    const product = await this.products.adminFindOne(id);
+    if (!product) throw Problem.notFound('product', id);
+    return product;
+  }
+
+  @Post('products')
+  @Endpoint({
+    summary: 'Create a product',
+    status: 201,
+    returns: productSchema,
+    problems: { 409: taken },
+  })
+  create(@Body({ schema: newProductSchema }) product: NewProduct): Promise<Product> {
+    return this.products.create(product);
+  }
+
+  @Patch('products/:id')
+  @Endpoint({
+    summary: 'Change a product',
+    description: 'A list replaces the whole list. A variant that leaves keeps its stock ledger.',
+    returns: productSchema,
+    problems: { ...notFound, 409: [...taken, 'sku_reserved'] },
+  })
+  update(
+    @Param('id', { schema: idParam }) id: number,
+    @Body({ schema: productChangesSchema }) changes: ProductChanges,
+  ): Promise<Product> {
+    return this.products.update(id, changes);
+  }
+
+  @Delete('products/:id')
+  @Endpoint({
+    summary: 'Delete a product',
+    status: 204,
+    problems: { ...notFound, 409: ['sku_reserved'] },
+  })
+  remove(@Param('id', { schema: idParam }) id: number): Promise<void> {
+    return this.products.remove(id);
+  }
+}
