@@ -1,10 +1,11 @@
 import { Module, type DynamicModule } from '@nestjs/common';
+import { DemoModule } from './demo/demo.module.js';
 import { OpsModule } from './ops/ops.module.js';
 import type { Settings } from './platform/config/settings.js';
 import { ShopModule } from './shop.module.js';
 
 /** One replica: the shop, with its demo data and its operations routes. */
-@Module({ imports: [OpsModule] })
+@Module({ imports: [DemoModule, OpsModule] })
 export class AppModule {
   static forRoot(settings: Settings): DynamicModule {
     return { module: AppModule, imports: [ShopModule.forRoot(settings)] };

@@ -1,0 +1,41 @@
+import { toDraft } from '../catalog/products/product-draft.js';
+import { newProductSchema, type ProductDraft } from '../catalog/products/product.schemas.js';
+import { slugify } from '../catalog/products/slug.js';
+import type { InventoryPolicy } from '../stock/index.js';
+import { DEMO_CATEGORIES, type Leaf } from './demo-categories.js';
+
+export interface DemoProduct {
+  name: string;
+  vendor: string;
+  about: string;
+  categories: Leaf[];
+  tags: string[];
+  /** What tells the variants apart, if there are several. */
+  option?: string;
+  variants: [sku: string, price: string, onHand: number, optionValue?: string][];
+  compareAtPrice?: string;
+  inventoryPolicy?: InventoryPolicy;
+  published?: boolean;
+}
+
+/** By way of the API's own schema, so that the demo holds nothing that a request could not. */
+export function toDemoDraft(product: DemoProduct): ProductDraft {
+  const { name, vendor, tags, published, option, compareAtPrice, inventoryPolicy } = product;
+  const input = newProductSchema.parse({
+    name,
+    vendor,
+    tags,
+    published,
+    description: `<p>${product.about}</p>`,
+    categoryIds: product.categories.map((leaf) => DEMO_CATEGORIES.find((c) => c.name === leaf)?.id),
+    variants: product.variants.map(([sku, price, , value]) => ({
+      sku,
+      price,
+      compareAtPrice,
+      inventoryPolicy,
+      options: option ? { [option]: value } : {},
+    })),
+  });
+  // The prices were written in dollars, whatever the shop's own currency is.
+  return toDraft({ ...input, slug: slugify(name), currency: 'USD' });
+}

@@ -1,0 +1,75 @@
+import { Inject, Injectable, Logger, type OnModuleInit } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
+import { ALL, CacheService } from '../cache/index.js';
+import { catalogRevision, lockCatalog } from '../catalog/catalog-guard.js';
+import { insertCategories } from '../catalog/categories/category-store.js';
+import { ProductStore } from '../catalog/products/product-store.js';
+import { SETTINGS, type Settings } from '../platform/config/settings.js';
+import { Database } from '../platform/database/database.js';
+import { Problem } from '../platform/problem.js';
+import { insertUser } from '../users/user-store.js';
+import { DEMO_CATEGORIES } from './demo-categories.js';
+import { toDemoDraft } from './demo-product.js';
+import { CLOTHING } from './products/clothing.js';
+import { KITCHEN } from './products/kitchen.js';
+import { OFFICE } from './products/office.js';
+import { OUTDOORS } from './products/outdoors.js';
+
+const PRODUCTS = [...KITCHEN, ...OUTDOORS, ...CLOTHING, ...OFFICE];
+const PEOPLE = ['Amara Okafor', 'Bruno Costa', 'Chen Wei', 'Dana Novak', 'Elif Demir'];
+const MAX_ATTEMPTS = 10;
+
+/**
+ * Fills a new, empty database with the demo shop. "New" is the catalog guard's revision, which
+ * never goes back, so a shop that someone has emptied stays empty.
+ */
+@Injectable()
+export class DemoSeeder implements OnModuleInit {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly database: Database,
+    private readonly cache: CacheService,
+    private readonly products: ProductStore,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    if (!this.settings.SEED_DEMO) return;
+    for (let attempt = 1; (await this.database.read(catalogRevision)) === 0; attempt++) {
+      try {
+        if (await this.seedIfFirst()) new Logger('Demo').log('Created the demo shop');
+      } catch (error) {
+        // Another replica is seeding, and slowly. That is no reason for this one not to start.
+        const isBusy = error instanceof Problem && error.code === 'database_busy';
+        if (!isBusy || attempt === MAX_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  private seedIfFirst(): Promise<boolean> {
+    return this.cache.write(async (tx) => {
+      await lockCatalog(tx);
+      const isFirst = (await catalogRevision(tx)) === 1 && (await isEmpty(tx));
+      if (isFirst) await this.seed(tx);
+      return { result: isFirst, tags: isFirst ? [ALL] : [] };
+    });
+  }
+
+  private async seed(tx: EntityManager): Promise<void> {
+    await insertCategories(tx, DEMO_CATEGORIES);
+    const writes = PRODUCTS.map((product) => ({ draft: toDemoDraft(product) }));
+    const variants = PRODUCTS.flatMap((product) => product.variants);
+    const initialQuantities = new Map(variants.map(([sku, , onHand]) => [sku, onHand]));
+    await this.products.save(tx, writes, { initialQuantities, reference: 'demo' });
+    for (const displayName of PEOPLE) {
+      const username = displayName.split(' ')[0]!.toLowerCase();
+      await insertUser(tx, { username, email: `${username}@example.com`, displayName });
+    }
+  }
+}
+
+async function isEmpty(tx: EntityManager): Promise<boolean> {
+  for (const table of ['category', 'product', 'user']) {
+    if ((await tx.query<unknown[]>(`SELECT id FROM ${table} LIMIT 1`)).length > 0) return false;
+  }
+  return true;
+}

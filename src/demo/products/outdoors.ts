@@ -1,0 +1,86 @@
+import type { DemoProduct } from '../demo-product.js';
+
+export const OUTDOORS: DemoProduct[] = [
+  {
+    name: 'Ridgeline Tent',
+    vendor: 'Tarn Ridge',
+    about: 'Freestanding, with two doors. Up in five minutes.',
+    categories: ['Tents'],
+    tags: ['waterproof', 'lightweight'],
+    option: 'Sleeps',
+    variants: [
+      ['TENT-2P', '279', 9, '2'],
+      ['TENT-3P', '339', 4, '3'],
+    ],
+  },
+  {
+    name: 'Ultralight Tarp',
+    vendor: 'Tarn Ridge',
+    about: 'Three metres square and 380 g, with eight guy lines.',
+    categories: ['Tents'],
+    tags: ['waterproof', 'lightweight'],
+    variants: [['TARP', '85', 0]],
+  },
+  {
+    name: 'Down Sleeping Bag',
+    vendor: 'Tarn Ridge',
+    about: 'Comfortable to −5 °C, and packs to the size of a loaf.',
+    categories: ['Sleeping Bags', 'Winter Sale'],
+    tags: ['down', 'sale'],
+    option: 'Length',
+    variants: [
+      ['BAG-REGULAR', '199', 11, 'Regular'],
+      ['BAG-LONG', '199', 5, 'Long'],
+    ],
+    compareAtPrice: '249',
+  },
+  {
+    name: 'Rechargeable Headlamp',
+    vendor: 'Lumen Yard',
+    about: '400 lumens, a red night mode and a USB-C port.',
+    categories: ['Lighting'],
+    tags: ['electric', 'waterproof'],
+    variants: [['HEADLAMP', '34', 70]],
+  },
+  {
+    name: 'Camp Lantern',
+    vendor: 'Lumen Yard',
+    about: 'Sixty hours of warm light on one charge.',
+    categories: ['Lighting', 'Lamps'],
+    tags: ['electric'],
+    variants: [['LANTERN', '42', 26]],
+  },
+  {
+    name: 'Daypack 22 L',
+    vendor: 'Tarn Ridge',
+    about: 'Room for lunch, a jacket and a laptop.',
+    categories: ['Backpacks'],
+    tags: ['lightweight', 'bestseller'],
+    option: 'Color',
+    variants: [
+      ['DAYPACK-MOSS', '69', 20, 'Moss'],
+      ['DAYPACK-RUST', '69', 16, 'Rust'],
+    ],
+  },
+  {
+    name: 'Expedition Pack 65 L',
+    vendor: 'Tarn Ridge',
+    about: 'For a week on the trail. Arrives next season.',
+    categories: ['Backpacks'],
+    tags: ['waterproof'],
+    variants: [['PACK-65', '229', 0]],
+    published: false,
+  },
+  {
+    name: 'Insulated Bottle',
+    vendor: 'Tarn Ridge',
+    about: 'Hot for twelve hours, or cold for a day.',
+    categories: ['Bottles', 'Under 25'],
+    tags: ['steel'],
+    option: 'Volume',
+    variants: [
+      ['BOTTLE-500', '21', 90, '500 ml'],
+      ['BOTTLE-750', '24.50', 55, '750 ml'],
+    ],
+  },
+];
