@@ -4,7 +4,7 @@ import type { FastifyInstance } from 'fastify';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { HttpAdapter } from '../../platform/http/http-adapter.js';
 import { Reporter } from '../status/reporter.js';
-import { SERIES, type Series } from './series.js';
+import { SERIES, type Series, type Values } from './series.js';
 
 const DURATION_BUCKETS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5];
 
@@ -55,19 +55,22 @@ export class Metrics implements OnModuleInit {
     });
   }
 
-  private expose({ name, help, label, read }: Series): void {
+  private expose({ name, help, labels = [], read }: Series): void {
     const Metric = name.endsWith('_total') ? Counter : Gauge;
     const metric: Counter | Gauge = new Metric({
       name,
       help,
-      labelNames: label ? [label] : [],
+      labelNames: labels,
       registers: [this.registry],
       collect: () => {
-        const values = read(this.reporter.report());
         metric.reset();
-        if (typeof values === 'number') return metric.inc(values);
-        for (const [key, value] of Object.entries(values)) metric.labels(key).inc(value);
+        fill(metric, read(this.reporter.report()));
       },
     });
   }
+}
+
+function fill(metric: Counter | Gauge, values: Values, labels: string[] = []): void {
+  if (typeof values === 'number') return metric.labels(...labels).inc(values);
+  for (const [label, inner] of Object.entries(values)) fill(metric, inner, [...labels, label]);
 }

@@ -1,12 +1,14 @@
 import type { ReplicaReport } from '../status/status.schemas.js';
 
+/** A value, inside one level of keys for each label. */
+export type Values = number | { [label: string]: Values };
+
 export interface Series {
   /** By Prometheus's convention, a name that ends in `_total` is a counter. Others are gauges. */
   name: string;
   help: string;
-  /** The name of the label, if `read` gives a value for each of several. */
-  label?: string;
-  read: (report: ReplicaReport) => number | Record<string, number>;
+  labels?: string[];
+  read: (report: ReplicaReport) => Values;
 }
 
 /** A replica's report, as Prometheus series. */
@@ -14,13 +16,13 @@ export const SERIES: Series[] = [
   {
     name: 'catalog_build_info',
     help: 'Always 1, with the release as a label',
-    label: 'version',
+    labels: ['version'],
     read: ({ version }) => ({ [version]: 1 }),
   },
   {
     name: 'catalog_degraded',
     help: '1 while this replica cannot reach the dependency',
-    label: 'dependency',
+    labels: ['dependency'],
     read: ({ degraded }) => ({
       database: Number(degraded.includes('database')),
       redis: Number(degraded.includes('redis')),
@@ -29,7 +31,7 @@ export const SERIES: Series[] = [
   {
     name: 'catalog_cache_reads_total',
     help: 'Cached reads, by where their answer came from',
-    label: 'source',
+    labels: ['source'],
     read: ({ cache }) => cache.reads,
   },
   {
@@ -80,7 +82,33 @@ export const SERIES: Series[] = [
   {
     name: 'catalog_lock_failures_total',
     help: 'Locks that were not granted, or were lost while held',
-    label: 'reason',
+    labels: ['reason'],
     read: ({ locks: { busy, unavailable, lost } }) => ({ busy, unavailable, lost }),
+  },
+  {
+    name: 'catalog_stock_orders_total',
+    help: 'Sales: deductions and confirmations that were applied',
+    read: ({ stock }) => stock.orders,
+  },
+  {
+    name: 'catalog_stock_operations_total',
+    help: 'Stock operations, by what came of them',
+    labels: ['kind', 'outcome'],
+    read: ({ stock }) => stock.operations,
+  },
+  {
+    name: 'catalog_stock_batches_total',
+    help: 'Stock transactions committed',
+    read: ({ stock }) => stock.batches,
+  },
+  {
+    name: 'catalog_stock_batched_operations_total',
+    help: 'Operations that those transactions decided',
+    read: ({ stock }) => stock.batchedOperations,
+  },
+  {
+    name: 'catalog_stock_queue_length',
+    help: 'Stock operations that await their answer',
+    read: ({ stock }) => stock.queueLength,
   },
 ];

@@ -7,6 +7,7 @@ import { DatabaseHealth } from '../../platform/database/database-health.js';
 import type { HttpAdapter } from '../../platform/http/http-adapter.js';
 import { RedisHealth } from '../../platform/redis-health.js';
 import { VERSION } from '../../platform/version.js';
+import { StockCounters } from '../../stock/index.js';
 import type { ReplicaReport } from './status.schemas.js';
 
 /** Reads the plain counters that each module keeps, so that no request pays for being watched. */
@@ -21,6 +22,7 @@ export class Reporter {
     private readonly memory: MemoryTier,
     private readonly binlog: BinlogFollower,
     private readonly locks: LockService,
+    private readonly stock: StockCounters,
   ) {}
 
   report(): ReplicaReport {
@@ -34,6 +36,7 @@ export class Reporter {
       requests: this.requests(),
       cache: { ...this.cache, ...this.memory.size, followsBinlog: this.binlog.following },
       locks: this.locks.counters(),
+      stock: { ...this.stock },
     };
   }
 

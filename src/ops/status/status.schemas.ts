@@ -31,6 +31,18 @@ export const replicaReportSchema = z
       unavailable: count.describe('Calls that could not reach Redis'),
       lost: count.describe('Holds that ended before their work did'),
     }),
+    stock: z.object({
+      orders: count.describe('Deductions and confirmations that were applied'),
+      operations: z
+        .record(
+          z.string(),
+          z.object({ applied: count, replayed: count, refused: count, failed: count }),
+        )
+        .describe('By kind, such as `deduction` or `reservation`'),
+      batches: count.describe('Transactions committed'),
+      batchedOperations: count.describe('Operations that they decided'),
+      queueLength: count.describe('Operations that await their answer now'),
+    }),
   })
   .meta({ id: 'ReplicaReport', description: 'Counters are totals since the replica started' });
 export type ReplicaReport = z.output<typeof replicaReportSchema>;
