@@ -2,6 +2,16 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
+const BROWSER = [
+  'AbortSignal',
+  'DOMParser',
+  'URLSearchParams',
+  'document',
+  'fetch',
+  'performance',
+  'setTimeout',
+];
+
 export default defineConfig(
   { ignores: ['**/dist', 'data', '.servers'] },
   js.configs.recommended,
@@ -20,5 +30,9 @@ export default defineConfig(
   },
   // The in-process store has nothing to await, but shares its interface with the one on Redis.
   { files: ['src/lock/memory/**'], rules: { '@typescript-eslint/require-await': 'off' } },
+  {
+    files: ['src/ops/console/page/*.js'],
+    languageOptions: { globals: Object.fromEntries(BROWSER.map((name) => [name, 'readonly'])) },
+  },
   { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
 );

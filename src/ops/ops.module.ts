@@ -4,7 +4,9 @@ import { RedisConnection } from '../lock/redis/redis-connection.js';
 import { SETTINGS, type Settings } from '../platform/config/settings.js';
 import { RedisHealth } from '../platform/redis-health.js';
 import { redisOptions } from '../platform/redis-options.js';
+import { StockModule } from '../stock/index.js';
 import { CacheAdminController } from './cache-admin.controller.js';
+import { ConsoleController } from './console/console.controller.js';
 import { HealthController } from './health.controller.js';
 import { MetricsController } from './metrics/metrics.controller.js';
 import { Metrics } from './metrics/metrics.js';
@@ -26,8 +28,14 @@ function chooseRoster(settings: Settings, health: RedisHealth, reporter: Reporte
 }
 
 @Module({
-  imports: [CacheModule],
-  controllers: [HealthController, StatusController, MetricsController, CacheAdminController],
+  imports: [CacheModule, StockModule],
+  controllers: [
+    ConsoleController,
+    HealthController,
+    StatusController,
+    MetricsController,
+    CacheAdminController,
+  ],
   providers: [
     Reporter,
     Metrics,
