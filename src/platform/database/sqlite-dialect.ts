@@ -8,8 +8,8 @@ const WRITE_LOCK_WAIT_MS = 3000;
 
 /**
  * TypeORM gives SQLite one connection, on which concurrent transactions would merge: one caller's
- * rollback would erase another's commit. So callers take turns. There are two connections, and
- * with the write-ahead log the reading one answers while a long import holds the other.
+ * rollback would erase another's commit. So callers take turns. Writers, readers and probes have
+ * a connection each, and with the write-ahead log none waits for a long import on another.
  */
 export class SqliteDialect implements Dialect {
   /** A write transaction already excludes every other. */
@@ -20,10 +20,12 @@ export class SqliteDialect implements Dialect {
   private constructor(
     private readonly writer: DataSource,
     private readonly reader: DataSource,
+    private readonly prober: DataSource,
   ) {}
 
   static async open(writer: DataSource): Promise<SqliteDialect> {
-    return new SqliteDialect(writer, await new DataSource(writer.options).initialize());
+    const another = (): Promise<DataSource> => new DataSource(writer.options).initialize();
+    return new SqliteDialect(writer, await another(), await another());
   }
 
   async lease(mode: Mode): Promise<Lease> {
@@ -38,7 +40,7 @@ export class SqliteDialect implements Dialect {
   }
 
   probe(sql: string, parameters: unknown[]): Promise<unknown[]> {
-    return this.readerTurn(() => this.reader.query<unknown[]>(sql, parameters));
+    return this.prober.query<unknown[]>(sql, parameters);
   }
 
   resetProbe(): void {}
@@ -67,8 +69,9 @@ export class SqliteDialect implements Dialect {
     }
   }
 
-  close(): Promise<void> {
-    return this.reader.destroy();
+  async close(): Promise<void> {
+    await this.reader.destroy();
+    await this.prober.destroy();
   }
 
   private async beginWrite(runner: QueryRunner, waitMs: number): Promise<void> {
