@@ -1,5 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { CatalogModule } from './catalog/catalog.module.js';
+import { ImportModule } from './catalog/import/import.module.js';
 import { LockModule } from './lock/index.js';
 import type { Settings } from './platform/config/settings.js';
 import { Database } from './platform/database/database.js';
@@ -11,7 +12,7 @@ import { UsersModule } from './users/users.module.js';
 
 /** The features and what they stand on: all that a server and a command-line run have in common. */
 @Module({
-  imports: [CatalogModule, StockModule, UsersModule],
+  imports: [CatalogModule, ImportModule, StockModule, UsersModule],
 })
 export class ShopModule {
   static forRoot(settings: Settings): DynamicModule {

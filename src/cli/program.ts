@@ -1,4 +1,5 @@
-import { Command } from 'commander';
+import { Argument, Command } from 'commander';
+import type { ImportKind, ImportOptions } from '../catalog/import/import.service.js';
 import { VERSION } from '../platform/version.js';
 
 // Each command is loaded when it runs, so that --help does not wait for Nest and TypeORM.
@@ -15,3 +16,14 @@ program
   .command('migrate')
   .description('bring the database schema up to date, and exit')
   .action(async () => (await import('./migrate.command.js')).migrate());
+
+program
+  .command('import')
+  .description('import a file, all or nothing')
+  .addArgument(new Argument('<kind>', 'what the file holds').choices(['categories', 'products']))
+  .argument('<file>', 'a CSV file, or a list of category paths')
+  .option('--dry-run', 'check and count, and write nothing')
+  .option('--replace', 'remove the categories that the file lacks')
+  .action(async (kind: ImportKind, file: string, options: ImportOptions) =>
+    (await import('./import.command.js')).importFile(kind, file, options),
+  );

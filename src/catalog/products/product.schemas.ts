@@ -3,8 +3,8 @@ import { id, MAX_NAME_LENGTH, name, text } from '../../platform/schemas.js';
 import { inventoryPolicy, sku } from '../../stock/index.js';
 
 export const MAX_VARIANTS = 2048;
-const MAX_LIST_LENGTH = 250;
-const MAX_OPTIONS = 20;
+export const MAX_LIST_LENGTH = 250;
+export const MAX_OPTIONS = 20;
 const CURRENCIES = new Set(Intl.supportedValuesOf('currency'));
 
 const variantSchema = z

@@ -1,0 +1,19 @@
+import type { Readable } from 'node:stream';
+import { Problem } from '../../../platform/problem.js';
+
+export const MAX_FILE_BYTES = 50 * 1024 * 1024;
+
+/** Reads a whole file. One that says it is too large is refused unread; any other, at the limit. */
+export async function readUpload(source: Readable, declaredBytes = 0): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = declaredBytes > MAX_FILE_BYTES ? declaredBytes : 0;
+  if (bytes === 0) {
+    // Destroying a request would close its connection before the refusal is sent.
+    for await (const chunk of source.iterator({ destroyOnReturn: false })) {
+      if ((bytes += (chunk as Buffer).length) > MAX_FILE_BYTES) break;
+      chunks.push(chunk as Buffer);
+    }
+  }
+  if (bytes <= MAX_FILE_BYTES) return Buffer.concat(chunks);
+  throw new Problem(413, 'body_too_large', 'An import may be 50 MB at most. Split the file.');
+}

@@ -1,0 +1,23 @@
+import type { EntityManager } from 'typeorm';
+import type { Tag } from '../../cache/index.js';
+import type { Findings } from './findings.js';
+import type { Counts } from './import.schemas.js';
+
+/** What a file would change. A dry run is a plan that is never written. */
+export interface Plan {
+  counts: Counts;
+  /** Returns the tags of what it changed. */
+  write(tx: EntityManager): Promise<Tag[]>;
+}
+
+export interface Progress {
+  stage: 'reading' | 'comparing' | 'writing';
+  /** Products so far, and in all. Categories go in one step. */
+  done?: number;
+  total?: number;
+}
+
+export type OnProgress = (progress: Progress) => void;
+
+/** Compares a file that was read with the catalog as it is now. It only reads. */
+export type Planner = (findings: Findings, onProgress: OnProgress) => Promise<Plan>;

@@ -1,0 +1,80 @@
+import { slugify } from '../../products/slug.js';
+import { quote, type Findings } from '../findings.js';
+import { pace } from '../pace.js';
+import { batchesOf, fingerprint, type FileProduct } from './file-product.js';
+import type { Claims, FindOwners } from './skus.js';
+
+// For files with no slugs, such as WooCommerce's.
+
+const ownSlug = ({ name, identity = '' }: FileProduct): string =>
+  `${slugify(name)}-${fingerprint(identity, name)}`;
+
+/** Where names collide, all get a suffix of their own, so that the order of rows decides nothing. */
+export async function deriveSlugs(products: FileProduct[], findings: Findings): Promise<void> {
+  const uses = new Map<string, number>();
+  for (const product of products) {
+    product.slug ||= slugify(product.name);
+    uses.set(product.slug, (uses.get(product.slug) ?? 0) + 1);
+    await pace();
+  }
+  const lines = new Map<string, number>();
+  for (const product of products) {
+    const { slug, identity, name, line } = product;
+    if (identity === undefined || !name || uses.get(slug) === 1) continue;
+    product.slug = ownSlug(product);
+    const twin = lines.get(product.slug);
+    if (twin) findings.error(line, `Nothing tells this ${quote(name)} from that on line ${twin}.`);
+    else
+      findings.warn(
+        line,
+        `Several products would have the slug ${quote(slug)}, so it gets a suffix.`,
+      );
+    lines.set(product.slug, line);
+    await pace();
+  }
+}
+
+/**
+ * The slug of the stored product that each one stands for. A derived slug changes with the name,
+ * so a product that holds the same SKU comes before the one that has that slug.
+ */
+export async function matchSlugs(
+  products: FileProduct[],
+  claims: Claims,
+  findOwners: FindOwners,
+  findings: Findings,
+): Promise<Map<FileProduct, string>> {
+  const slugs = new Map<FileProduct, string>();
+  const taken = new Set<string>();
+  const take = (product: FileProduct, slug: string): boolean => {
+    if (slugs.has(product) || taken.has(slug)) return false;
+    slugs.set(product, slug);
+    taken.add(slug);
+    return true;
+  };
+  for (const product of products) if (product.identity === undefined) take(product, product.slug);
+  if (slugs.size === products.length) return slugs;
+
+  const holders: [FileProduct, string][] = [];
+  for (const batch of batchesOf(products.filter((product) => !slugs.has(product)))) {
+    const skus = batch.flatMap(({ variants }) =>
+      variants.filter((own) => claims.get(own.sku)?.variant === own),
+    );
+    for (const [sku, { slug }] of await findOwners(skus.map(({ sku }) => sku))) {
+      const { product } = claims.get(sku)!;
+      if (slug === product.slug) take(product, slug);
+      else if (slug) holders.push([product, slug]);
+    }
+  }
+  for (const [product, slug] of holders) {
+    if (take(product, slug))
+      findings.warn(product.line, `This is the product ${quote(slug)}, by its SKU.`);
+  }
+  for (const product of products) {
+    if (slugs.has(product) || take(product, product.slug) || take(product, ownSlug(product)))
+      continue;
+    findings.error(product.line, `Another row is already the product ${quote(product.slug)}.`);
+    slugs.set(product, product.slug);
+  }
+  return slugs;
+}

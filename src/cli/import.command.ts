@@ -1,0 +1,66 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { readUpload } from '../catalog/import/files/upload.js';
+import { FileRefused } from '../catalog/import/findings.js';
+import type { Finding, ImportReport } from '../catalog/import/import.schemas.js';
+import {
+  ImportService,
+  type ImportKind,
+  type ImportOptions,
+} from '../catalog/import/import.service.js';
+import type { OnProgress } from '../catalog/import/plan.js';
+import { withShop } from './with-shop.js';
+
+const PROGRESS_EVERY_MS = 1000;
+
+/** Progress and findings go to standard error, and the summary to standard output. */
+export async function importFile(
+  kind: ImportKind,
+  path: string,
+  options: ImportOptions,
+): Promise<void> {
+  if (options.replace && kind !== 'categories')
+    throw new Error('--replace is for categories only.');
+  const { size } = await stat(path);
+  const file = await readUpload(createReadStream(path), size);
+  const show = (level: string, findings: Finding[]): void => {
+    for (const { line, message } of findings)
+      console.error(`${path}:${line}: ${level}: ${message}`);
+  };
+  try {
+    const report = await withShop((shop) =>
+      shop.get(ImportService).import(kind, file, { ...options, onProgress: progressPrinter(kind) }),
+    );
+    show('warning', report.warnings);
+    console.log(summaryOf(kind, report, options));
+  } catch (error) {
+    if (!(error instanceof FileRefused)) throw error;
+    show('error', error.errors);
+    console.error(`Nothing was imported: ${count(error.errors, 'error')}.`);
+    process.exitCode = 1;
+  }
+}
+
+/** A line for each stage, and one a second within it: as readable in a log as in a terminal. */
+function progressPrinter(kind: ImportKind): OnProgress {
+  let last = { stage: '', at: 0 };
+  return ({ stage, done, total }) => {
+    if (stage === last.stage && performance.now() < last.at + PROGRESS_EVERY_MS) return;
+    last = { stage, at: performance.now() };
+    console.error(total ? `${stage} ${kind}: ${done} of ${total}` : `${stage} ${kind}`);
+  };
+}
+
+function summaryOf(
+  kind: ImportKind,
+  { warnings, ...counts }: ImportReport,
+  { dryRun }: ImportOptions,
+): string {
+  const figures = Object.entries(counts).map(([outcome, number]) => `${number} ${outcome}`);
+  const outcome = dryRun ? `Dry run of ${kind}, nothing written` : `Imported ${kind}`;
+  return `${outcome}: ${figures.join(', ')}; ${count(warnings, 'warning')}.`;
+}
+
+function count({ length }: Finding[], noun: string): string {
+  return `${length} ${noun}${length === 1 ? '' : 's'}`;
+}
