@@ -17,10 +17,10 @@ export function checkName(name: string): void {
 
 /** The names without repeats, in one order whatever order they came in. */
 export function checkedNames(names: string | readonly string[]): string[] {
-  const list = [names].flat();
+  const list = Array.isArray(names) ? (names as string[]) : [names as string];
   if (list.length === 0) throw new TypeError('A lock needs at least one name');
   list.forEach(checkName);
-  return list.length === 1 ? list : [...new Set(list)].sort();
+  return list.length === 1 ? [...list] : [...new Set(list)].sort();
 }
 
 export function checkWaitOptions(options: WaitOptions): void {

@@ -1,8 +1,6 @@
 import type { OnApplicationShutdown, OnModuleInit } from '@nestjs/common';
 import { checkModuleOptions, checkScope } from './checks.js';
-import { LockError } from './errors.js';
 import { Lifecycle } from './lifecycle/lifecycle.js';
-import type { Holding } from './lifecycle/scopes.js';
 import { memoryStore } from './memory/memory-store.js';
 import type {
   Hold,
@@ -56,6 +54,7 @@ export class LockService implements OnModuleInit, OnApplicationShutdown {
   /**
    * For work that is correct without the lock and only cheaper with it. It runs exactly once,
    * with no hold if the lock is busy or unavailable, and a lost lock never replaces its result.
+   * The release is sent but not waited for.
    */
   async withBestEffortLock<T>(
     names: string | readonly string[],
@@ -63,14 +62,7 @@ export class LockService implements OnModuleInit, OnApplicationShutdown {
     work: Work<T, Hold | undefined>,
   ): Promise<T> {
     checkScope(options, work);
-    let holdings: Holding[];
-    try {
-      holdings = await this.lifecycle.enter(planMutex(this.lifecycle, names), options);
-    } catch (error) {
-      if (!(error instanceof LockError) || options.signal?.aborted) throw error;
-      return work(undefined);
-    }
-    return this.lifecycle.run(holdings, work);
+    return this.lifecycle.holdIfPossible(planMutex(this.lifecycle, names), options, work);
   }
 
   /** Runs the work beside other readers, while nobody else writes. */

@@ -66,7 +66,7 @@ it('sets a key with its expiry, and checks its owner and deletes it, in one step
   });
   await locks.withLock('x', {}, nothing);
   await until(() => seen.length >= 4);
-  expect(seen).toEqual(['lua PTTL', 'lua SET PX 30000', 'lua GET', 'lua DEL']);
+  expect(seen).toEqual(['lua EXISTS', 'lua SET PX 30000', 'lua GET', 'lua DEL']);
 });
 
 it('cannot release or renew the lock of the next holder, and says that it lost its own', async () => {

@@ -66,11 +66,18 @@ export class Lease implements Hold {
 
   private runFrom(askedAt: number): void {
     const { leaseMs, renewed } = this.terms;
-    const now = performance.now();
     this.validUntil = askedAt + leaseMs * TRUSTED_SHARE;
     clearTimeout(this.expiry);
-    this.expiry = after(this.validUntil - now, () => this.revoke('its lease ran out'));
-    if (renewed) this.renewal = after(askedAt + leaseMs / 3 - now, () => this.renew());
+    if (!renewed) return this.watchDeadline();
+    this.renewal = after(askedAt + leaseMs / 3 - performance.now(), () => {
+      this.watchDeadline();
+      return this.renew();
+    });
+  }
+
+  private watchDeadline(): void {
+    const remainingMs = this.validUntil - performance.now();
+    this.expiry = after(remainingMs, () => this.revoke('its lease ran out'));
   }
 
   private async renew(): Promise<void> {

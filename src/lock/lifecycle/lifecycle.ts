@@ -1,6 +1,6 @@
-import { LockBusyError, LockLostError, LockUnavailableError } from '../errors.js';
+import { LockBusyError, LockError, LockLostError, LockUnavailableError } from '../errors.js';
 import type { LockCounters, LockModuleOptions, LockOptions, WaitOptions } from '../options.js';
-import type { Work } from '../options.js';
+import type { Hold, Work } from '../options.js';
 import type { Claim, LeasedClaim, LockStore, Ticket, Wake } from '../store.js';
 import { Lease } from './lease.js';
 import { Scopes, type Holding } from './scopes.js';
@@ -84,8 +84,45 @@ export class Lifecycle {
     }
   }
 
-  /** Takes what the plan lacks. The caller must hand the result to `run`, which releases it. */
-  async enter({ reenter = [], take }: Plan, options: LockOptions): Promise<Holding[]> {
+  /** Runs the work under the plan. Its own error comes first; then a loss; then its result. */
+  async hold<T>(plan: Plan, options: LockOptions, work: Work<T>): Promise<T> {
+    const holdings = await this.enter(plan, options);
+    let result: T;
+    try {
+      result = await this.scopes.run(holdings, work);
+    } catch (error) {
+      // Node's own functions wrap the reason of an aborted signal.
+      const aborted = error instanceof Error && error.name === 'AbortError';
+      throw aborted && error.cause instanceof LockLostError ? error.cause : error;
+    } finally {
+      await leave(holdings);
+    }
+    throwIfLost(holdings);
+    return result;
+  }
+
+  /** Like `hold`, for work that needs no lock to be correct, and so no word of how it ended. */
+  async holdIfPossible<T>(
+    plan: Plan,
+    options: LockOptions,
+    work: Work<T, Hold | undefined>,
+  ): Promise<T> {
+    let holdings: Holding[];
+    try {
+      holdings = await this.enter(plan, options);
+    } catch (error) {
+      if (!(error instanceof LockError) || options.signal?.aborted) throw error;
+      return work(undefined);
+    }
+    try {
+      return await this.scopes.run(holdings, work);
+    } finally {
+      void leave(holdings);
+    }
+  }
+
+  /** Takes what the plan lacks. The caller must `leave` what it gets. */
+  private async enter({ reenter = [], take }: Plan, options: LockOptions): Promise<Holding[]> {
     options.signal?.throwIfAborted();
     const holdings = [...reenter];
     for (const { lease } of holdings) lease.enter();
@@ -100,34 +137,12 @@ export class Lifecycle {
     }
   }
 
-  async run<T>(holdings: Holding[], work: Work<T>): Promise<T> {
-    try {
-      return await this.scopes.run(holdings, work);
-    } finally {
-      await leave(holdings);
-    }
-  }
-
-  /** Runs the work under the plan. Its own error comes first; then a loss; then its result. */
-  async hold<T>(plan: Plan, options: LockOptions, work: Work<T>): Promise<T> {
-    const holdings = await this.enter(plan, options);
-    try {
-      const result = await this.run(holdings, work);
-      throwIfLost(holdings);
-      return result;
-    } catch (error) {
-      // Node's own functions wrap the reason of an aborted signal.
-      const aborted = error instanceof Error && error.name === 'AbortError';
-      throw aborted && error.cause instanceof LockLostError ? error.cause : error;
-    }
-  }
-
   private async lease(request: LeaseRequest, options: LockOptions): Promise<Holding> {
-    const { subject, keys } = request;
+    const { subject, queue, several, nested, keys } = request;
     const leaseMs =
       options.leaseMs ?? options.watchdogMs ?? this.options.watchdogMs ?? DEFAULT_WATCHDOG_MS;
     const claim = (ticket: Ticket): LeasedClaim => request.claim(ticket, leaseMs);
-    const grant = await this.acquire({ ...request, claim }, options);
+    const grant = await this.acquire({ subject, queue, several, nested, claim }, options);
     const renewed = options.leaseMs === undefined;
     const lease = new Lease(grant, { subject, leaseMs, renewed, onEnd: this.forget });
     this.leases.add(lease);
@@ -149,6 +164,6 @@ function throwIfLost(holdings: Holding[]): void {
   }
 }
 
-async function leave(holdings: Holding[]): Promise<void> {
-  for (const { lease } of holdings) await lease.leave();
+function leave(holdings: Holding[]): Promise<unknown> {
+  return Promise.all(holdings.map(({ lease }) => lease.leave()));
 }

@@ -27,7 +27,7 @@ export class Scopes {
   async run<T>(holdings: Holding[], work: Work<T>): Promise<T> {
     const scope: Scope = { holdings, outer: this.innermost() };
     try {
-      return await this.current.run(scope, work, holdOf(holdings));
+      return await this.current.run(scope, work, new ScopeHold(holdings));
     } finally {
       scope.holdings = [];
     }
@@ -45,14 +45,19 @@ export class Scopes {
   }
 }
 
-function holdOf(holdings: Holding[]): Hold {
-  const leases = holdings.map(({ lease }) => lease);
-  let signal: AbortSignal | undefined;
-  return {
-    fence: Math.max(...leases.map(({ fence }) => fence)),
-    get signal() {
-      const signals = leases.map((lease) => lease.signal);
-      return (signal ??= signals.length > 1 ? AbortSignal.any(signals) : signals[0]!);
-    },
-  };
+/** What the work sees of its leases: the newest fence, and the first loss. */
+class ScopeHold implements Hold {
+  readonly fence: number;
+  readonly #holdings: Holding[];
+  #signal?: AbortSignal;
+
+  constructor(holdings: Holding[]) {
+    this.#holdings = holdings;
+    this.fence = holdings.reduce((newest, { lease }) => Math.max(newest, lease.fence), 0);
+  }
+
+  get signal(): AbortSignal {
+    const signals = this.#holdings.map(({ lease }) => lease.signal);
+    return (this.#signal ??= signals.length > 1 ? AbortSignal.any(signals) : signals[0]!);
+  }
 }

@@ -17,8 +17,8 @@ export function planMutex(lifecycle: Lifecycle, names: string | readonly string[
   return {
     reenter,
     take: {
-      subject: `the lock ${JSON.stringify(missing[0])}${others}`,
-      queue: keyOf(JSON.stringify(missing)),
+      subject: `the lock "${missing[0]}"${others}`,
+      queue: others ? `mutexes:${JSON.stringify(missing)}` : keyOf(missing[0]!),
       several: missing.length > 1,
       nested: holdings.length > 0,
       keys: missing.map(keyOf),

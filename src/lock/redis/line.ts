@@ -37,7 +37,8 @@ end
 -- Wakes the first in line, and returns it, unless it came at or after the given time.
 local function wakeFirst(key, before)
   while true do
-    local first = redis.call('ZRANGEBYSCORE', lineOf(key), 0, before or '+inf', 'LIMIT', 0, 1)[1]
+    local first =
+      redis.call('ZRANGEBYSCORE', lineOf(key), '0', before or '+inf', 'LIMIT', '0', '1')[1]
     if not first or wake(key, first) then return first end
   end
 end
@@ -50,8 +51,7 @@ end
 /** The start of every script that acts for a ticket. Its last key is that ticket's. */
 export const LINE = `
 local ticketKey = KEYS[#KEYS]
-local root, ticket = string.match(ticketKey, '^(.*)ticket:(.*)$')
-local since, flags = string.match(ticket, ':(%d+):(%u*)$')
+local root, ticket, since, flags = string.match(ticketKey, '^(.-)ticket:(%x+:(%d+):(%u*))$')
 ${WAKING}
 -- Whether it is another's turn. Waking that waiter is also how we learn that it is alive.
 local function mustYield(key)
@@ -71,17 +71,20 @@ local function leaveLines()
   for i = 1, #KEYS - 1 do redis.call('ZREM', lineOf(KEYS[i]), ticket) end
 end
 
+-- As text, which Redis takes much faster than a Lua number.
 local function micros()
   local time = redis.call('TIME')
-  return time[1] * 1000000 + time[2]
+  return time[1] .. string.sub('00000' .. time[2], -6)
 end
 
 -- Starting from the clock keeps the fence rising after a flush or a restart.
 local function nextFence(atLeast)
-  local last = tonumber(redis.call('GET', root .. 'fence')) or 0
-  local fence = math.max(last + 1, micros(), atLeast or 0)
-  redis.call('SET', root .. 'fence', string.format('%.0f', fence), 'PX', ${FENCE_MS})
-  return fence
+  local key = root .. 'fence'
+  local last = redis.call('SET', key, atLeast, 'PX', '${FENCE_MS}', 'GET')
+  local fence = tonumber(atLeast)
+  if not last or tonumber(last) < fence then return fence end
+  redis.call('SET', key, last, 'KEEPTTL')
+  return redis.call('INCR', key)
 end
 `;
 

@@ -6,19 +6,22 @@ import { Script } from './script.js';
 /** Takes every lock or none. */
 export const ACQUIRE = new Script<AttemptReply>(`${LINE}
 local owner, leaseMs = ARGV[1], ARGV[2]
-local blocked, retryInMs = false, 0
+local contested, blocked, retryInMs = false, false, 0
 for i = 1, #KEYS - 1 do
-  local ttl = redis.call('PTTL', KEYS[i])
-  if ttl ~= -2 or mustYield(KEYS[i]) then
-    join(KEYS[i])
-    blocked, retryInMs = true, math.max(retryInMs, ttl + 1)
+  if redis.call('EXISTS', KEYS[i], lineOf(KEYS[i])) > 0 then
+    contested = true
+    local ttl = redis.call('PTTL', KEYS[i])
+    if ttl ~= -2 or mustYield(KEYS[i]) then
+      join(KEYS[i])
+      blocked, retryInMs = true, math.max(retryInMs, ttl + 1)
+    end
   end
 end
 if blocked then return {0, retryInMs} end
 
 for i = 1, #KEYS - 1 do redis.call('SET', KEYS[i], owner, 'PX', leaseMs) end
-leaveLines()
-return {1, nextFence()}
+if contested then leaveLines() end
+return {1, nextFence(micros())}
 `);
 
 export const EXTEND = new Script<0 | 1>(`
@@ -55,7 +58,7 @@ end
 
 /** Tells a member of a quorum what the others decided: the caller holds, with this fence. */
 export const CONFIRM = new Script<number>(`${LINE}
-local fence = tonumber(ARGV[1])
+local fence = ARGV[1]
 leaveLines()
 return nextFence(fence)
 `);

@@ -62,7 +62,7 @@ end
 lease(units .. ':' .. ticket, now + leaseMs)
 leaveLines()
 if used + units < limit then wakeFirst(pool) end
-return {1, nextFence()}
+return {1, nextFence(micros())}
 `);
 
 /** A step that only a present holder may take. It replies whether the caller was one. */
