@@ -1,0 +1,29 @@
+import { startRedis } from '../../scripts/harness/index.js';
+import type { Row, Suite } from '../support/index.js';
+import { contended } from './contended.js';
+import { example } from './example.js';
+import { leaks } from './leaks.js';
+import { uncontended } from './uncontended.js';
+
+const METHOD = `
+Contended: three processes with 64 callers each take one name in a loop and hold it for a 1 ms
+timer, on one Redis. A row that names no library is \`LockService\`; its baseline is the best peer
+for that figure. Peers run at their defaults and with a 1 ms retry, and a caller whose library
+gives up asks again. Every wait counts, including those that end after the run, and the recorded
+holds are checked for overlap.
+
+Uncontended: one caller takes and releases one name, in turns with plain redlock. Only
+\`LockService\` also issues a fence, looks at the line, and tracks re-entry and the lease. A
+best-effort call, which is what the cache and stock make, does not wait for its release's reply.`;
+
+export const suite: Suite = {
+  title: 'Locks',
+  async run(context) {
+    const redis = await context.own(startRedis());
+    const rows: Row[] = [];
+    for (const [part, measure] of Object.entries({ contended, uncontended, example, leaks })) {
+      if (context.wants(part)) rows.push(...(await measure(context, redis)));
+    }
+    return { method: METHOD, rows };
+  },
+};
