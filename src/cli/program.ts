@@ -27,3 +27,8 @@ program
   .action(async (kind: ImportKind, file: string, options: ImportOptions) =>
     (await import('./import.command.js')).importFile(kind, file, options),
   );
+
+program
+  .command('audit')
+  .description("check every SKU's quantities against its ledger and its held reservations")
+  .action(async () => (await import('./audit.command.js')).audit());

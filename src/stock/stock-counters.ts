@@ -1,14 +1,5 @@
 import { Injectable } from '@nestjs/common';
-
-export type OperationKind =
-  | 'count'
-  | 'adjustment'
-  | 'deduction'
-  | 'reservation'
-  | 'confirm'
-  | 'release'
-  | 'extend'
-  | 'expire';
+import type { OperationKind } from './operations/operation.js';
 
 /** `replayed` had been done before; `refused` is a 4xx; `failed` is a 5xx. */
 export type Outcome = 'applied' | 'replayed' | 'refused' | 'failed';

@@ -1,10 +1,40 @@
 import { Module } from '@nestjs/common';
+import { AvailabilityService } from './availability.service.js';
+import { BatchWriter } from './batching/batch-writer.js';
+import { Lanes } from './batching/lanes.js';
+import { OperationQueue } from './batching/operation-queue.js';
+import { ExpirySweeper } from './expiry-sweeper.js';
+import { AvailabilityController } from './http/availability.controller.js';
+import { StockOperationsController } from './http/operations.controller.js';
+import { ReservationsController } from './http/reservations.controller.js';
+import { StockController } from './http/stock.controller.js';
+import { ReservationsService } from './reservations.service.js';
 import { SkuRegistry } from './sku-registry.js';
+import { StockAudit } from './stock-audit.js';
 import { StockClock } from './stock-clock.js';
 import { StockCounters } from './stock-counters.js';
+import { StockService } from './stock.service.js';
 
 @Module({
-  providers: [SkuRegistry, StockClock, StockCounters],
+  controllers: [
+    StockController,
+    StockOperationsController,
+    ReservationsController,
+    AvailabilityController,
+  ],
+  providers: [
+    AvailabilityService,
+    BatchWriter,
+    ExpirySweeper,
+    Lanes,
+    OperationQueue,
+    ReservationsService,
+    SkuRegistry,
+    StockAudit,
+    StockClock,
+    StockCounters,
+    StockService,
+  ],
   exports: [SkuRegistry, StockCounters],
 })
 export class StockModule {}

@@ -49,6 +49,8 @@ const fields = z.object({
   CACHE_WARM_ON_START: flag.default(true),
   BINLOG: flag.default(false),
 
+  STOCK_QUEUE_LIMIT: whole(2, 1_000_000).default(10_000),
+
   SEED_DEMO: flag.default(false),
   CURRENCY: z
     .string()

@@ -1,6 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import type { Item } from '../item.js';
-import { selectIn, writeRows } from './sql.js';
+import { listOf, selectIn, writeRows } from './sql.js';
 
 const SELECT = `SELECT sku, inventory_policy AS inventoryPolicy, on_hand AS onHand, reserved, retired
   FROM stock_item`;
@@ -22,6 +22,18 @@ const toRow = (item: Item): unknown[] => [
 export async function findItems(db: EntityManager, skus: string[], lock = ''): Promise<Item[]> {
   const sql = (list: string): string => `${SELECT} WHERE sku IN ${list} ORDER BY sku${lock}`;
   return (await selectIn<Row>(db, [...new Set(skus)].sort(), sql)).map(toItem);
+}
+
+/** A page of the SKUs on sale, or of those among `skus`. */
+export async function searchItems(
+  db: EntityManager,
+  skus: string[] | undefined,
+  afterSku: string,
+  limit: number,
+): Promise<Item[]> {
+  const named = skus ? `AND sku IN ${listOf(skus)}` : '';
+  const sql = `${SELECT} WHERE retired = 0 AND sku > ? ${named} ORDER BY sku LIMIT ?`;
+  return (await db.query<Row[]>(sql, [afterSku, ...(skus ?? []), limit])).map(toItem);
 }
 
 export function insertItems(tx: EntityManager, items: Item[]): Promise<void> {

@@ -1,5 +1,5 @@
 import type { EntityManager } from 'typeorm';
-import { writeRows } from './sql.js';
+import { whereGiven, writeRows } from './sql.js';
 
 export const MOVEMENT_TYPES = [
   'count',
@@ -39,5 +39,29 @@ export function appendMovements(tx: EntityManager, movements: Movement[]): Promi
       movement.operationId,
       movement.createdAt,
     ]),
+  );
+}
+
+export interface MovementFilter {
+  sku?: string;
+  reference?: string;
+}
+
+export function searchMovements(
+  db: EntityManager,
+  { sku, reference }: MovementFilter,
+  afterId: number,
+  limit: number,
+): Promise<({ id: number } & Movement)[]> {
+  const [where, parameters] = whereGiven({
+    'sku = ?': sku,
+    'reference = ?': reference,
+    'id > ?': afterId,
+  });
+  return db.query(
+    `SELECT id, sku, type, on_hand_delta AS onHandDelta, reserved_delta AS reservedDelta, reason,
+      reference, operation_id AS operationId, created_at AS createdAt
+      FROM stock_movement ${where} ORDER BY id LIMIT ?`,
+    [...parameters, limit],
   );
 }

@@ -1,5 +1,68 @@
 import type { EntityManager } from 'typeorm';
-import { listOf } from './sql.js';
+import type { Reservation, ReservationLine, ReservationStatus } from '../reservation.js';
+import { listOf, selectIn, whereGiven, writeRows } from './sql.js';
+
+const WITH_LINES = 'stock_reservation JOIN stock_reservation_line ON reservation_id = id';
+const INTO = 'INTO stock_reservation (id, status, reference, expires_at, created_at)';
+
+export interface ReservationFilter {
+  sku?: string;
+  status?: ReservationStatus;
+  reference?: string;
+}
+
+/** By id, and in the order of their ids. */
+export async function findReservations(
+  db: EntityManager,
+  ids: number[],
+): Promise<Map<number, Reservation>> {
+  const rows = await selectIn<Omit<Reservation, 'lines'> & ReservationLine>(
+    db,
+    [...new Set(ids)],
+    (list) => `SELECT id, status, reference, expires_at AS expiresAt, created_at AS createdAt,
+      sku, quantity, held FROM ${WITH_LINES} WHERE id IN ${list} ORDER BY id, position`,
+  );
+  const found = new Map<number, Reservation>();
+  for (const { id, status, reference, expiresAt, createdAt, sku, quantity, held } of rows) {
+    if (!found.has(id)) found.set(id, { id, status, reference, expiresAt, createdAt, lines: [] });
+    found.get(id)!.lines.push({ sku, quantity, held });
+  }
+  return found;
+}
+
+export async function searchReservations(
+  db: EntityManager,
+  { sku, status, reference }: ReservationFilter,
+  afterId: number,
+  limit: number,
+): Promise<Reservation[]> {
+  // Ordering by the line's own column lets a SKU's index give the page with no sort.
+  const [from, id] = sku ? [WITH_LINES, 'reservation_id'] : ['stock_reservation', 'id'];
+  const [where, parameters] = whereGiven({
+    'sku = ?': sku,
+    'status = ?': status,
+    'reference = ?': reference,
+    [`${id} > ?`]: afterId,
+  });
+  const sql = `SELECT id FROM ${from} ${where} ORDER BY ${id} LIMIT ?`;
+  const rows = await db.query<{ id: number }[]>(sql, [...parameters, limit]);
+  const ids = rows.map((row) => row.id);
+  return [...(await findReservations(db, ids)).values()];
+}
+
+/** The longest overdue first. */
+export async function findOverdueIds(
+  db: EntityManager,
+  now: number,
+  limit: number,
+): Promise<number[]> {
+  const rows = await db.query<{ id: number }[]>(
+    `SELECT id FROM stock_reservation WHERE status = 'held' AND expires_at <= ?
+      ORDER BY expires_at LIMIT ?`,
+    [now, limit],
+  );
+  return rows.map((row) => row.id);
+}
 
 /** Some reservation that still holds one of these SKUs. */
 export async function findHold(
@@ -8,9 +71,29 @@ export async function findHold(
   now: number,
 ): Promise<{ id: number; sku: string } | undefined> {
   const [hold] = await db.query<{ id: number; sku: string }[]>(
-    `SELECT id, sku FROM stock_reservation JOIN stock_reservation_line ON reservation_id = id
+    `SELECT id, sku FROM ${WITH_LINES}
       WHERE status = 'held' AND expires_at > ? AND sku IN ${listOf(skus)} LIMIT 1`,
     [now, ...skus],
   );
   return hold;
+}
+
+export async function insertReservations(tx: EntityManager, made: Reservation[]): Promise<void> {
+  await writeRows(tx, `INSERT ${INTO}`, made.map(toRow));
+  await writeRows(
+    tx,
+    'INSERT INTO stock_reservation_line (reservation_id, position, sku, quantity, held)',
+    made.flatMap(({ id, lines }) =>
+      lines.map(({ sku, quantity, held }, position) => [id, position, sku, quantity, held]),
+    ),
+  );
+}
+
+/** Writes their status and expiry. Lines never change. */
+export function saveReservations(tx: EntityManager, changed: Reservation[]): Promise<void> {
+  return writeRows(tx, `REPLACE ${INTO}`, changed.map(toRow));
+}
+
+function toRow({ id, status, reference, expiresAt, createdAt }: Reservation): unknown[] {
+  return [id, status, reference, expiresAt, createdAt];
 }

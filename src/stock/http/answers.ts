@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { id } from '../../platform/schemas.js';
+import { RESERVATION_STATUSES } from '../reservation.js';
+import { MOVEMENT_TYPES } from '../store/ledger.js';
+
+// These describe the answers in the OpenAPI document.
+
+export const levelAnswer = z
+  .object({
+    sku: z.string(),
+    onHand: z.int().describe('Unsold units, reserved ones included'),
+    reserved: z.int(),
+    available: z.int().describe('onHand − reserved'),
+  })
+  .meta({ id: 'StockLevel' });
+
+/** Each line as it was asked for, with its SKU's quantities right after the operation. */
+function receiptOf(line: z.ZodRawShape): z.ZodObject {
+  return z.object({ id, items: z.array(z.object({ ...line, ...levelAnswer.shape })) });
+}
+
+export const countAnswer = receiptOf({ expectedOnHand: z.int().optional() });
+export const adjustmentAnswer = receiptOf({ delta: z.int() });
+export const deductionAnswer = receiptOf({ quantity: z.int() });
+
+export const reservationAnswer = z
+  .object({
+    id,
+    status: z.enum(RESERVATION_STATUSES),
+    items: z.array(z.object({ sku: z.string(), quantity: z.int() })),
+    reference: z.string().nullable(),
+    expiresAt: z.iso.datetime(),
+    createdAt: z.iso.datetime(),
+  })
+  .meta({ id: 'Reservation' });
+
+export const newReservationAnswer = reservationAnswer.extend(deductionAnswer.shape);
+
+export const movementAnswer = z
+  .object({
+    id,
+    sku: z.string(),
+    type: z.enum(MOVEMENT_TYPES),
+    onHandDelta: z.int(),
+    reservedDelta: z.int(),
+    reason: z.string().nullable(),
+    reference: z.string().nullable(),
+    operationId: id.nullable().describe('Null for the quantity that a SKU was created with'),
+    createdAt: z.iso.datetime(),
+  })
+  .meta({ id: 'StockMovement' });
+
+export const availabilityAnswer = z.record(z.string(), z.boolean());

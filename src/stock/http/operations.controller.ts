@@ -1,0 +1,78 @@
+import { applyDecorators, Body, Controller, Post, Res } from '@nestjs/common';
+import { ApiHeader } from '@nestjs/swagger';
+import type { FastifyReply } from 'fastify';
+import type { z } from 'zod';
+import { Endpoint } from '../../platform/http/endpoint.js';
+import { Problem } from '../../platform/problem.js';
+import type { KeyedRequest } from '../operations/operation.js';
+import { StockService } from '../stock.service.js';
+import { adjustmentAnswer, countAnswer, deductionAnswer, newReservationAnswer } from './answers.js';
+import { adjustmentSchema, countSchema, deductionSchema, reservationSchema } from './requests.js';
+
+const MAX_KEY_LENGTH = 255;
+
+function Keyed(summary: string, returns: z.ZodType, conflict: string): MethodDecorator {
+  const problems = { 404: ['sku_not_found'], 409: [conflict], 422: ['idempotency_key_reused'] };
+  return applyDecorators(
+    Endpoint({ summary, access: 'service', status: 201, returns, problems }),
+    ApiHeader({
+      name: 'Idempotency-Key',
+      required: true,
+      description: 'A repeat gets the first success again, with `Idempotent-Replayed: true`',
+      schema: { type: 'string', minLength: 1, maxLength: MAX_KEY_LENGTH },
+    }),
+  );
+}
+
+/** The four operations that take an idempotency key. */
+@Controller('stock')
+export class StockOperationsController {
+  constructor(private readonly stock: StockService) {}
+
+  @Post('counts')
+  @Keyed('Set quantities to what was counted', countAnswer, 'count_mismatch')
+  count(
+    @Body({ schema: countSchema }) body: z.output<typeof countSchema>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    return this.apply({ kind: 'count', ...body }, reply);
+  }
+
+  @Post('adjustments')
+  @Keyed('Record a delivery, a return or a write-off', adjustmentAnswer, 'insufficient_stock')
+  adjust(
+    @Body({ schema: adjustmentSchema }) body: z.output<typeof adjustmentSchema>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    return this.apply({ kind: 'adjustment', ...body }, reply);
+  }
+
+  @Post('deductions')
+  @Keyed('Sell units', deductionAnswer, 'insufficient_stock')
+  deduct(
+    @Body({ schema: deductionSchema }) body: z.output<typeof deductionSchema>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    return this.apply({ kind: 'deduction', ...body }, reply);
+  }
+
+  @Post('reservations')
+  @Keyed('Hold units while a buyer pays', newReservationAnswer, 'insufficient_stock')
+  reserve(
+    @Body({ schema: reservationSchema }) body: z.output<typeof reservationSchema>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    return this.apply({ kind: 'reservation', ...body }, reply);
+  }
+
+  private async apply(request: KeyedRequest, reply: FastifyReply): Promise<void> {
+    const key = reply.request.headers['idempotency-key'];
+    if (typeof key !== 'string' || key === '' || key.length > MAX_KEY_LENGTH) {
+      const expected = `is a required header, of 1 to ${MAX_KEY_LENGTH} characters`;
+      throw Problem.invalid('Idempotency-Key', expected);
+    }
+    const success = await this.stock.apply(key, request);
+    if (success.replayed) reply.header('idempotent-replayed', 'true');
+    reply.send(success.answer());
+  }
+}

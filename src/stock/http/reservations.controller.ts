@@ -1,0 +1,59 @@
+import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
+import type { z } from 'zod';
+import { Endpoint } from '../../platform/http/endpoint.js';
+import { pageOf, type Page } from '../../platform/pagination.js';
+import { idParam } from '../../platform/schemas.js';
+import { ReservationsService } from '../reservations.service.js';
+import { reservationAnswer } from './answers.js';
+import { extensionSchema, reservationsQuery } from './requests.js';
+
+/** `tooLate` lists the statuses in which the route refuses. */
+function OnReservation(summary: string, ...tooLate: string[]): MethodDecorator {
+  const problems: Record<number, string[]> = { 404: ['reservation_not_found'] };
+  if (tooLate.length > 0) problems[409] = tooLate.map((status) => `reservation_${status}`);
+  return Endpoint({ summary, access: 'service', returns: reservationAnswer, problems });
+}
+
+@Controller('stock/reservations')
+export class ReservationsController {
+  constructor(private readonly reservations: ReservationsService) {}
+
+  @Get()
+  @Endpoint({
+    summary: 'Search reservations',
+    access: 'service',
+    returns: pageOf(reservationAnswer),
+  })
+  search(
+    @Query({ schema: reservationsQuery }) query: z.output<typeof reservationsQuery>,
+  ): Promise<Page<object>> {
+    return this.reservations.search(query);
+  }
+
+  @Get(':id')
+  @OnReservation('One reservation')
+  findOne(@Param('id', { schema: idParam }) id: number): Promise<object> {
+    return this.reservations.findOne(id);
+  }
+
+  @Post(':id/confirm')
+  @OnReservation('Sell the held units', 'expired', 'released')
+  confirm(@Param('id', { schema: idParam }) id: number): Promise<object> {
+    return this.reservations.step(id, { kind: 'confirm' });
+  }
+
+  @Post(':id/release')
+  @OnReservation('Put the held units back on sale', 'confirmed')
+  release(@Param('id', { schema: idParam }) id: number): Promise<object> {
+    return this.reservations.step(id, { kind: 'release' });
+  }
+
+  @Post(':id/extend')
+  @OnReservation('Hold the units for ttlSeconds from now', 'expired', 'released', 'confirmed')
+  extend(
+    @Param('id', { schema: idParam }) id: number,
+    @Body({ schema: extensionSchema }) body: z.output<typeof extensionSchema>,
+  ): Promise<object> {
+    return this.reservations.step(id, { kind: 'extend', ...body });
+  }
+}

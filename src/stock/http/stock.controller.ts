@@ -1,0 +1,44 @@
+import { Controller, Get, Param, Query } from '@nestjs/common';
+import type { z } from 'zod';
+import { Endpoint } from '../../platform/http/endpoint.js';
+import { pageOf, type Page } from '../../platform/pagination.js';
+import { sku as skuSchema, type Level } from '../item.js';
+import { StockService, type MovementView } from '../stock.service.js';
+import { levelAnswer, movementAnswer } from './answers.js';
+import { levelsQuery, movementsQuery } from './requests.js';
+
+@Controller('stock')
+export class StockController {
+  constructor(private readonly stock: StockService) {}
+
+  @Get('items')
+  @Endpoint({
+    summary: 'Quantities of all SKUs, or of those named',
+    access: 'service',
+    returns: pageOf(levelAnswer),
+  })
+  levels(
+    @Query({ schema: levelsQuery }) query: z.output<typeof levelsQuery>,
+  ): Promise<Page<Level>> {
+    return this.stock.levels(query);
+  }
+
+  @Get('items/:sku')
+  @Endpoint({
+    summary: 'Quantities of one SKU',
+    access: 'service',
+    returns: levelAnswer,
+    problems: { 404: ['sku_not_found'] },
+  })
+  level(@Param('sku', { schema: skuSchema }) sku: string): Promise<Level> {
+    return this.stock.level(sku);
+  }
+
+  @Get('movements')
+  @Endpoint({ summary: 'Search the ledger', access: 'service', returns: pageOf(movementAnswer) })
+  movements(
+    @Query({ schema: movementsQuery }) query: z.output<typeof movementsQuery>,
+  ): Promise<Page<MovementView>> {
+    return this.stock.movements(query);
+  }
+}

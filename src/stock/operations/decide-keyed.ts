@@ -1,0 +1,47 @@
+import { Problem } from '../../platform/problem.js';
+import { levelOf } from '../item.js';
+import { viewOf, type Reservation } from '../reservation.js';
+import type { Receipt } from '../store/receipts.js';
+import type { Draft } from './draft.js';
+import type { Decision, KeyedOperation, Success } from './operation.js';
+import { planChanges } from './rules.js';
+
+/** Applies all lines of a count, an adjustment, a deduction or a reservation, or none; and once. */
+export function decideKeyed(draft: Draft, { request, key, fingerprint }: KeyedOperation): Decision {
+  const earlier = draft.receipts.get(key);
+  if (earlier) return earlier.fingerprint === fingerprint ? success(earlier, true) : keyReused();
+
+  const changes = planChanges(request, draft.items);
+  if (changes instanceof Problem) return changes;
+
+  const receipt: Receipt = { id: 0, key, fingerprint, answer: {} };
+  const reference = request.reference ?? null;
+  const reason = request.kind === 'adjustment' ? request.reason : null;
+  const cause = { operation: receipt, type: request.kind, reference, reason };
+  for (const change of changes) draft.move(change, cause);
+
+  const items = request.items.map((line, at) => ({ ...line, ...levelOf(changes[at]!.item) }));
+  receipt.answer = { items };
+  if (request.kind === 'reservation') {
+    const reservation: Omit<Reservation, 'id'> = {
+      status: 'held',
+      lines: request.items.map((line, at) => ({ ...line, held: changes[at]!.reservedDelta })),
+      reference,
+      expiresAt: draft.now + request.ttlSeconds * 1000,
+      createdAt: draft.now,
+    };
+    draft.addReservation(receipt, reservation);
+    receipt.answer = { ...viewOf(reservation), items };
+  }
+  draft.addReceipt(receipt);
+  return success(receipt, false);
+}
+
+function success(receipt: Receipt, replayed: boolean): Success {
+  return { replayed, answer: () => ({ id: receipt.id, ...receipt.answer }) };
+}
+
+function keyReused(): Problem {
+  const detail = 'This Idempotency-Key was used for another request. Use a new key for a new one.';
+  return new Problem(422, 'idempotency_key_reused', detail);
+}

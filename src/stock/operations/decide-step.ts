@@ -1,0 +1,51 @@
+import { Problem } from '../../platform/problem.js';
+import { isOverdue, viewOf, type Reservation, type ReservationStatus } from '../reservation.js';
+import type { Draft } from './draft.js';
+import type { Decision, Step, StepOperation } from './operation.js';
+
+const MOVEMENT = { confirmed: 'confirmation', released: 'release', expired: 'expiry' } as const;
+
+/** The statuses in which a step has what it wanted. In any other, it came too late. */
+const SATISFIED_BY: Record<Step['kind'], ReservationStatus[]> = {
+  confirm: ['confirmed'],
+  release: ['released', 'expired'],
+  extend: ['held'],
+  expire: ['held', 'confirmed', 'released', 'expired'],
+};
+
+/** A reservation leaves `held` once, and that is when its units move. */
+export function decideStep(draft: Draft, { request, reservationId }: StepOperation): Decision {
+  const reservation = draft.reservations.get(reservationId);
+  if (!reservation) return Problem.notFound('reservation', reservationId);
+  const wasHeld = reservation.status === 'held';
+
+  // The deadline decides, and not whether a sweep has come by yet.
+  if (isOverdue(reservation, draft.now)) end(draft, reservation, 'expired');
+  else if (wasHeld) take(draft, reservation, request);
+
+  const { id, status } = reservation;
+  if (!SATISFIED_BY[request.kind].includes(status)) {
+    return new Problem(409, `reservation_${status}`, `Reservation ${id} is already ${status}.`);
+  }
+  const answer = { id, ...viewOf(reservation) };
+  const changed = wasHeld && (request.kind !== 'expire' || status === 'expired');
+  return { replayed: !changed, answer: () => answer };
+}
+
+function take(draft: Draft, reservation: Reservation, step: Step): void {
+  if (step.kind === 'confirm') end(draft, reservation, 'confirmed');
+  if (step.kind === 'release') end(draft, reservation, 'released');
+  if (step.kind === 'extend') {
+    draft.updateReservation(reservation, { expiresAt: draft.now + step.ttlSeconds * 1000 });
+  }
+}
+
+function end(draft: Draft, reservation: Reservation, status: keyof typeof MOVEMENT): void {
+  draft.updateReservation(reservation, { status });
+  const { reference } = reservation;
+  const cause = { operation: reservation, type: MOVEMENT[status], reference, reason: null };
+  for (const { sku, held } of reservation.lines) {
+    const onHandDelta = status === 'confirmed' ? -held : 0;
+    draft.move({ item: draft.items.get(sku)!, onHandDelta, reservedDelta: -held }, cause);
+  }
+}

@@ -1,0 +1,84 @@
+import { hash } from 'node:crypto';
+import type { Problem } from '../../platform/problem.js';
+
+export interface OrderLine {
+  sku: string;
+  quantity: number;
+}
+
+export interface AdjustmentLine {
+  sku: string;
+  delta: number;
+}
+
+export interface CountLine {
+  sku: string;
+  onHand: number;
+  expectedOnHand?: number;
+}
+
+/** What a caller asks for under an idempotency key. No two lines have the same SKU. */
+export type KeyedRequest = { reference?: string | null } & (
+  | { kind: 'count'; items: CountLine[] }
+  | { kind: 'adjustment'; items: AdjustmentLine[]; reason: string }
+  | { kind: 'deduction'; items: OrderLine[] }
+  | { kind: 'reservation'; items: OrderLine[]; ttlSeconds: number }
+);
+
+/** What can happen to a held reservation. Its status makes a repeat harmless, so it needs no key. */
+export type Step =
+  { kind: 'confirm' | 'release' | 'expire' } | { kind: 'extend'; ttlSeconds: number };
+
+export interface KeyedOperation {
+  request: KeyedRequest;
+  skus: string[];
+  key: string;
+  fingerprint: string;
+}
+
+export interface StepOperation {
+  request: Step;
+  skus: string[];
+  reservationId: number;
+}
+
+/** The unit that is queued, decided and answered. Its `skus` are sorted. */
+export type Operation = KeyedOperation | StepOperation;
+export type OperationKind = Operation['request']['kind'];
+
+export interface Success {
+  /** It had been done before, and changed nothing this time. */
+  replayed: boolean;
+  /** To be called after the commit, when the operation has its id. */
+  answer(): object;
+}
+
+export type Decision = Success | Problem;
+
+export function keyedOperation(key: string, request: KeyedRequest): KeyedOperation {
+  const lines = request.items.toSorted((a, b) => (a.sku < b.sku ? -1 : 1));
+  const skus = lines.map((line) => line.sku);
+  return { request, skus, key, fingerprint: fingerprintOf(request, lines) };
+}
+
+/**
+ * Equal for requests that mean the same, however their JSON was laid out. Fingerprints are stored:
+ * a change here would turn the retry of an earlier request into a 422.
+ */
+function fingerprintOf(
+  request: KeyedRequest,
+  lines: Partial<OrderLine & AdjustmentLine & CountLine>[],
+): string {
+  const meaning = [
+    request.kind,
+    request.reference,
+    'reason' in request ? request.reason : null,
+    'ttlSeconds' in request ? request.ttlSeconds : null,
+    lines.map((line) => [
+      line.sku,
+      line.quantity ?? line.delta ?? line.onHand,
+      line.expectedOnHand,
+    ]),
+  ];
+  return hash('sha256', JSON.stringify(meaning), 'base64url').slice(0, 22);
+}

@@ -1,0 +1,54 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../platform/database/database.js';
+import { readCursor, toPage, type Page, type PageQuery } from '../platform/pagination.js';
+import { Problem } from '../platform/problem.js';
+import { id as idSchema } from '../platform/schemas.js';
+import { OperationQueue } from './batching/operation-queue.js';
+import { SharedReader } from './batching/shared-reader.js';
+import type { Step } from './operations/operation.js';
+import { isOverdue, skusOf, viewOf, type Reservation } from './reservation.js';
+import { StockClock } from './stock-clock.js';
+import { findReservations, searchReservations } from './store/reservations.js';
+import type { ReservationFilter } from './store/reservations.js';
+
+/** Reservations after they are made. */
+@Injectable()
+export class ReservationsService {
+  private readonly reader = new SharedReader((ids: number[]) =>
+    this.database.read((db) => findReservations(db, ids)),
+  );
+
+  constructor(
+    private readonly database: Database,
+    private readonly queue: OperationQueue,
+    private readonly clock: StockClock,
+  ) {}
+
+  /** It says `expired` only once that is committed, or a confirmation could still come first. */
+  async findOne(id: number): Promise<object> {
+    const reservation = await this.load(id);
+    if (isOverdue(reservation, this.clock.now())) return this.step(id, { kind: 'expire' });
+    return { id, ...viewOf(reservation) };
+  }
+
+  async search(query: PageQuery & ReservationFilter): Promise<Page<object>> {
+    const afterId = readCursor(query.cursor, idSchema) ?? 0;
+    const found = await this.database.snapshot((db) =>
+      searchReservations(db, query, afterId, query.limit + 1),
+    );
+    const views = found.map((reservation) => ({ id: reservation.id, ...viewOf(reservation) }));
+    return toPage(views, query.limit, (view) => view.id);
+  }
+
+  /** This read only finds which SKUs to lock. The batch reads the status again, under the locks. */
+  async step(id: number, request: Step): Promise<object> {
+    const skus = skusOf(await this.load(id));
+    return (await this.queue.submit({ request, skus, reservationId: id })).answer();
+  }
+
+  private async load(id: number): Promise<Reservation> {
+    const reservation = (await this.reader.read([id])).get(id);
+    if (!reservation) throw Problem.notFound('reservation', id);
+    return reservation;
+  }
+}

@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto';
+import { expect } from 'vitest';
+import { Database } from '../../src/platform/database/database.js';
+import { type InventoryPolicy, SkuRegistry, StockAudit } from '../../src/stock/index.js';
+import { StockClock } from '../../src/stock/stock-clock.js';
+import type { Shop } from '../support/shop.js';
+
+export interface Answer {
+  status: number;
+  body: any;
+  headers: Headers;
+  replayed: boolean;
+}
+
+type Order = Record<string, number>;
+
+const linesOf = (order: Order, field = 'quantity') =>
+  Object.entries(order).map(([sku, value]) => ({ sku, [field]: value }));
+
+/** The stock routes of one replica. `{ A: 2 }` is a line for two of SKU A. */
+export function stockClient(url: string, token: string | undefined) {
+  async function send(method: string, path: string, body?: unknown, key?: string): Promise<Answer> {
+    const response = await fetch(`${url}/stock/${path}`, {
+      method,
+      headers: {
+        authorization: `Bearer ${token}`,
+        'content-type': 'application/json',
+        ...(key !== undefined && { 'idempotency-key': key }),
+      },
+      body: JSON.stringify(body),
+    });
+    const { status, headers } = response;
+    const replayed = headers.get('idempotent-replayed') === 'true';
+    return { status, headers, replayed, body: await response.json() };
+  }
+  const keyed =
+    (path: string, field: string, defaults = {}) =>
+    (order: Order, { key = randomUUID(), ...rest }: { key?: string; [name: string]: any } = {}) =>
+      send('POST', path, { items: linesOf(order, field), ...defaults, ...rest }, key);
+  const get = (path: string) => send('GET', path);
+  return {
+    get,
+    post: (path: string, body?: unknown, key?: string) => send('POST', path, body, key),
+    count: keyed('counts', 'onHand'),
+    adjust: keyed('adjustments', 'delta', { reason: 'test' }),
+    deduct: keyed('deductions', 'quantity'),
+    reserve: keyed('reservations', 'quantity'),
+    step: (id: number, step: string, body?: unknown) =>
+      send('POST', `reservations/${id}/${step}`, body),
+    /** `[onHand, reserved]` */
+    async level(sku: string) {
+      const { body } = await get(`items/${encodeURIComponent(sku)}`);
+      return [body.onHand, body.reserved];
+    },
+    /** Every page of a list. */
+    async all(path: string, query: Record<string, string> = {}) {
+      const items: any[] = [];
+      for (let cursor: string | null = ''; cursor !== null;) {
+        const page: Answer = await get(
+          `${path}?${new URLSearchParams({ limit: '200', ...query, cursor })}`,
+        );
+        expect(page.status).toBe(200);
+        items.push(...page.body.items);
+        cursor = page.body.nextCursor;
+      }
+      return items;
+    },
+  };
+}
+
+export type StockClient = ReturnType<typeof stockClient>;
+
+export const stockOf = (shop: Shop) => stockClient(shop.url, shop.env.SERVICE_TOKEN);
+
+export function register(shop: Shop, quantities: Order, inventoryPolicy: InventoryPolicy = 'deny') {
+  const skus = Object.entries(quantities).map(([sku, initialQuantity]) => {
+    return { sku, inventoryPolicy, initialQuantity };
+  });
+  return shop.app.get(Database).transaction((tx) => shop.app.get(SkuRegistry).register(tx, skus));
+}
+
+export function retire(shop: Shop, ...skus: string[]) {
+  return shop.app.get(Database).transaction((tx) => shop.app.get(SkuRegistry).retire(tx, skus));
+}
+
+/** Stops the shop's stock clock, that many seconds later than it shows now. */
+export function passTime(shop: Shop, seconds: number) {
+  const clock = shop.app.get(StockClock);
+  const now = clock.now() + seconds * 1000;
+  clock.now = () => now;
+}
+
+export const findings = async (shop: Shop) => (await shop.app.get(StockAudit).run()).findings;
+
+export const times = <T>(count: number, make: (index: number) => T) =>
+  Array.from({ length: count }, (_, index) => make(index));
+
+/** `{ 201: 1, 409: 49 }` */
+export function tally(answers: { status: number }[]) {
+  const counts: Record<number, number> = {};
+  for (const { status } of answers) counts[status] = (counts[status] ?? 0) + 1;
+  return counts;
+}
+
+/** For what must come true, however slow the machine is. */
+export const eventually = <T>(read: () => T) =>
+  expect.poll(read, { timeout: 20_000, interval: 20 });
