@@ -22,7 +22,19 @@ const holdLoad = ({ toDatabase }: Node) =>
   toDatabase.intercept({ match: 'AS displayName', onReply: true, action: 'hold' });
 
 test('300 readers on three replicas cost one load, and leave no lock behind', async () => {
-  const selects = await rig.selectsDuring('user', () => Promise.all(times(100, readAll)));
+  const [a, ...others] = rig.nodes;
+  const selects = await rig.selectsDuring('user', async () => {
+    const load = holdLoad(a);
+    const first = read(a);
+    await load.hit;
+    const rush = Promise.all(times(100, readAll));
+    const tries = others.map(({ toRedis }) =>
+      toRedis.intercept({ match: 'mutex:cache:users', action: 'hold' }),
+    );
+    await Promise.all(tries.map((attempt) => attempt.hit.then(attempt.release)));
+    load.release();
+    await Promise.all([first, rush]);
+  });
   expect(selects).toHaveLength(1);
   // Two replicas took the lock only to find the entry at their second look.
   await vi.waitFor(async () => {
