@@ -50,7 +50,7 @@ export async function readParentTable(
     if (first) return row.error('id', `is also on line ${first.line}`);
     const name = row.check('name', nameSchema, row.text('name')) ?? '';
     const entry = { ...detailsOf(row, key), name, parent: null };
-    parents.set(entry, /^0(\.0+)?$/.test(row.code('parent')) ? undefined : keyIn(row, 'parent'));
+    parents.set(entry, row.keyword('parent') === '0' ? undefined : keyIn(row, 'parent'));
     if (key !== undefined) byKey.set(key, entry);
   });
 

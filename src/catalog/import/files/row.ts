@@ -57,6 +57,13 @@ export class Row<Field extends string> {
     return cell.startsWith("'") ? cell.slice(1) : cell;
   }
 
+  /** A word or a number that is only compared: `TRUE` is `true`, and `1.0` is `1`. */
+  keyword(field: Field): string {
+    const cell = this.code(field).toLowerCase();
+    const reading = /^\d*$|^[a-z]/.test(cell) ? undefined : readNumber(cell, {});
+    return reading && 'plain' in reading ? reading.plain : cell;
+  }
+
   integer(field: Field, schema: z.ZodType<number>): number | undefined {
     const cell = this.code(field);
     if (!cell) return undefined;
@@ -68,7 +75,7 @@ export class Row<Field extends string> {
   }
 
   choice<T>(field: Field, choices: Record<string, T>): T | undefined {
-    const cell = this.code(field).toLowerCase();
+    const cell = this.keyword(field);
     if (Object.hasOwn(choices, cell)) return choices[cell];
     return cell ? this.error(field, `is not one of ${Object.keys(choices).join(', ')}`) : undefined;
   }

@@ -7,6 +7,9 @@ import { Row, type Columns } from './row.js';
 import { MAX_ROWS, PIECE_BYTES, TOO_MANY_ROWS } from './text.js';
 
 const MAX_ROW_BYTES = 1024 * 1024;
+const ROW_TOO_LONG = 'This row is longer than 1 MB, or has a quote that is never closed.';
+const BAD_QUOTE =
+  'A quote in this row is not closed where its cell ends. Inside quotes, write " as "".';
 
 /** Calls `visit` with each row below the header, blank ones apart. */
 export async function readTable<Field extends string>(
@@ -25,38 +28,32 @@ export async function readTable<Field extends string>(
     delimiter,
     findings,
   };
-  const unused = [...headings.keys()].filter((position) => !used.includes(position));
-  const ignored = new Set<number>();
+  const filled = new Set<number>();
   const fewest = Math.max(...used) + 1;
-  const most = headings.findLastIndex(Boolean) + 1;
   let rows = 0;
 
   await forEachRecord(text, header, findings, (cells, line) => {
-    const filled = cells.findLastIndex(Boolean) + 1;
-    if (line === header.line || filled === 0) return;
+    if (line === header.line || !cells.some(Boolean)) return;
     rows++;
-    if (cells.length < fewest || filled > most) {
-      const hint = filled > most ? ' Put quotes around a value that holds the separator.' : '';
-      return findings.error(
-        line,
-        `The header has ${most} columns, and this row ${cells.length}.${hint}`,
-      );
+    // Even a blank extra cell may be the last of a row that an unquoted `12,50` has shifted.
+    const isLong = cells.length > headings.length;
+    if (isLong || cells.length < fewest) {
+      const counts = `The header has ${headings.length} columns, and this row ${cells.length}.`;
+      const hint = isLong ? ' Put quotes around a value that holds the separator.' : '';
+      return findings.error(line, counts + hint);
     }
-    for (const position of unused) if (cells[position]) ignored.add(position);
-    visit(
-      new Row(
-        line,
-        used.map((position) => cells[position]!),
-        columns,
-      ),
-    );
+    for (let at = 0; at < cells.length; at++) if (cells[at]) filled.add(at);
+    const kept = used.map((position) => cells[position]!);
+    visit(new Row(line, kept, columns));
   });
 
   if (rows === 0) throw findings.refusal(header.line, 'There are no rows below the header.');
   if (text.toString('utf8', 0, header.offset).trim()) {
     findings.warn(1, `Skipped what stands above the header, which is on line ${header.line}.`);
   }
-  const names = unused.filter((at) => ignored.has(at)).map((at) => headings[at] || `#${at + 1}`);
+  const names = headings.flatMap((heading, at) =>
+    filled.has(at) && !used.includes(at) ? heading || `#${at + 1}` : [],
+  );
   if (names.length > 0) findings.warn(header.line, `Ignored columns: ${quoteAll(names)}.`);
 }
 
@@ -68,36 +65,33 @@ async function forEachRecord(
   visit: (cells: string[], line: number) => void,
 ): Promise<void> {
   let filledLines = 0;
+  let bytesDone = 0;
   const nextLine = (): number => header.line + filledLines + parser.info.empty_lines;
   const parser = parse({
     ...CSV_OPTIONS,
     delimiter: header.delimiter,
     relax_column_count: true,
     skip_empty_lines: true,
-    max_record_size: MAX_ROW_BYTES,
-    on_record: (cells, { lines, empty_lines, records }) => {
+    on_record: (cells, { lines, empty_lines, records, bytes }) => {
       if (records > MAX_ROWS + 1) throw findings.refusal(nextLine(), TOO_MANY_ROWS);
       visit(cells, nextLine());
       filledLines = lines - empty_lines;
+      bytesDone = bytes;
       return null;
     },
   });
-  try {
-    await pipeline(piecesOf(text.subarray(header.offset)), parser.resume());
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    throw findings.refusal(
-      nextLine(),
-      error.code === 'CSV_MAX_RECORD_SIZE'
-        ? 'This row is longer than 1 MB, or has a quote that is never closed.'
-        : 'A quote in this row is not closed where its cell ends. Inside quotes, write " as "".',
-    );
+  async function* pieces(): AsyncGenerator<Buffer> {
+    const body = text.subarray(header.offset);
+    for (let start = 0; start < body.length; start += PIECE_BYTES) {
+      // The parser's own limit does not count separators, each of which costs it a cell.
+      if (start - bytesDone > MAX_ROW_BYTES) throw findings.refusal(nextLine(), ROW_TOO_LONG);
+      yield body.subarray(start, start + PIECE_BYTES);
+      await pace();
+    }
   }
-}
-
-async function* piecesOf(text: Buffer): AsyncGenerator<Buffer> {
-  for (let start = 0; start < text.length; start += PIECE_BYTES) {
-    yield text.subarray(start, start + PIECE_BYTES);
-    await pace();
+  try {
+    await pipeline(pieces, parser.resume());
+  } catch (error) {
+    throw error instanceof CsvError ? findings.refusal(nextLine(), BAD_QUOTE) : error;
   }
 }

@@ -2,11 +2,14 @@ import { z } from 'zod';
 import { MAX_QUANTITY } from '../../../stock/index.js';
 import {
   imageSchema,
+  MAX_LIST_LENGTH,
   MAX_OPTIONS,
+  MAX_VARIANTS,
   productFields,
   variantFields,
 } from '../../products/product.schemas.js';
 import type { Row } from '../files/row.js';
+import type { Findings } from '../findings.js';
 
 // The cells that every kind of product file reads alike.
 
@@ -14,7 +17,15 @@ const quantity = z.int().min(-MAX_QUANTITY).max(MAX_QUANTITY);
 
 /** What a spreadsheet leaves of a long code that it took for a number. */
 const ROUNDED = /^\d([.,]\d+)?E\+\d+$/i;
+const GROUPED = /^\d{1,3}(?:[,. ]\d{3}){2,}$/;
 const LOST_DIGITS = 'lost its digits in a spreadsheet';
+
+/** Checked before a product's rows are read, which is done with no pause. */
+export function hasTooManyRows(rows: Row<'name'>[], findings: Findings): boolean {
+  if (rows.length <= MAX_VARIANTS + MAX_LIST_LENGTH) return false;
+  findings.error(rows[0]!.line, `A product may have ${MAX_VARIANTS} variants at most.`);
+  return true;
+}
 
 /** `undefined` without the column, null for a blank cell, else the checked value. */
 export function optional<Field extends string, T>(
@@ -37,7 +48,8 @@ export function barcodeIn(row: Row<'barcode'>): string | null | undefined {
   // Shopify may list several, each with its type: `ean:4006381333931; upc:036000291452`.
   const barcode = row.code('barcode').replace(/^(ean|upc|isbn|gtin|asin):\s*|;.*/gi, '');
   if (ROUNDED.test(barcode)) return row.warn('barcode', `${LOST_DIGITS}, and is ignored`);
-  return optional(row, 'barcode', variantFields.barcode, barcode);
+  const digits = GROUPED.test(barcode) ? barcode.replace(/\D/g, '') : barcode;
+  return optional(row, 'barcode', variantFields.barcode, digits);
 }
 
 export function quantityIn(row: Row<'quantity'>): number | undefined {

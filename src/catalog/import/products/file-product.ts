@@ -19,7 +19,7 @@ export interface FileProduct extends Partial<Omit<ProductDraft, 'categoryIds' | 
   name: string;
   /** Blank until one is derived, if the file gives none. */
   slug: string;
-  /** Set if the file gives no slug: what tells this product from others with its name. */
+  /** Set if the file gives no slug: what, beside its name, tells this product from others. */
   identity?: string;
   images: ProductDraft['images'];
   categories: Entry[];

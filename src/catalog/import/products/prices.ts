@@ -18,12 +18,10 @@ export function priceIn<Field extends string>(
 ): string | undefined {
   const cell = row.code(field);
   if (!cell) return undefined;
-  const reading = readNumber(
-    withoutSign(cell, currency),
-    CONVENTIONS[currencyDigits(currency)] ?? {},
-  );
+  const amount = withoutSign(cell, currency);
+  const reading = readNumber(amount, CONVENTIONS[currencyDigits(currency)] ?? {});
   if ('plain' in reading) return reading.plain;
-  const foreign = /\p{Sc}|\b[A-Z]{3}\b/u.test(withoutSign(cell, currency)) && /\d/.test(cell);
+  const foreign = /\p{Sc}|^[A-Z]{3} ?\d|\d ?[A-Z]{3}$/u.test(amount);
   return row.error(field, foreign ? `is not an amount of ${currency}` : reading.fault);
 }
 

@@ -21,7 +21,7 @@ export async function readProducts(text: Buffer, context: ReadContext): Promise<
   if (!header) throw findings.refusal(1, text.length > 0 ? NO_HEADER : 'The file is empty.');
 
   const products: FileProduct[] = [];
-  for (const product of await productsIn(text, header, context)) {
+  for await (const product of await productsIn(text, header, context)) {
     product.variants = distinct(product.variants, findings);
     products.push(product);
     await pace();
@@ -34,7 +34,7 @@ async function productsIn(
   text: Buffer,
   header: Header,
   context: ReadContext,
-): Promise<Iterable<FileProduct>> {
+): Promise<AsyncIterable<FileProduct>> {
   const rowsOf = async <Field extends string>(layout: Layout<Field>): Promise<Row<Field>[]> => {
     const rows: Row<Field>[] = [];
     await readTable(text, header, layout, context.findings, (row) => rows.push(row));

@@ -1,22 +1,14 @@
 import { z } from 'zod';
-import type { InventoryPolicy } from '../../../stock/index.js';
-import { productFields, variantFields } from '../../products/product.schemas.js';
+import { productFields } from '../../products/product.schemas.js';
 import type { Entry } from '../categories/entries.js';
-import { YES_OR_NO, type Row } from '../files/row.js';
+import { YES_OR_NO } from '../files/row.js';
+import { quote } from '../findings.js';
+import { pace } from '../pace.js';
 import * as cells from './cells.js';
-import type { FileProduct, FileVariant, ReadContext } from './file-product.js';
+import type { FileProduct, ReadContext } from './file-product.js';
 import type { VariantRowField as Field } from './layouts.js';
-import { priceIn } from './prices.js';
+import { variantOf, type VariantRow } from './row-variant.js';
 
-type VariantRow = Row<Field>;
-
-const POLICIES: Record<string, InventoryPolicy> = {
-  deny: 'deny',
-  continue: 'continue',
-  untracked: 'untracked',
-  true: 'continue',
-  false: 'deny',
-};
 const ON_SALE = { active: true, unlisted: true, draft: false, archived: false };
 const TAXONOMY_ID = /^(gid:\/\/\S+|[a-z]{2}(-\d+)+|\d+)$/;
 const VARIANT_CELLS: Field[] = [
@@ -30,16 +22,23 @@ const VARIANT_CELLS: Field[] = [
 const position = z.int();
 
 /** Our own columns and Shopify's: the rows with one slug, wherever they are, make one product. */
-export function* readVariantRows(rows: VariantRow[], context: ReadContext): Generator<FileProduct> {
+export async function* readVariantRows(
+  rows: VariantRow[],
+  context: ReadContext,
+): AsyncGenerator<FileProduct> {
   const optionFields = rows[0] ? cells.optionFields(rows[0]) : [];
   const groups = new Map<string, VariantRow[]>();
   for (const row of rows) {
     const key = row.code('slug') || `/${row.text('name')}`;
-    if (key === '/')
-      row.error(row.has('slug') ? 'slug' : 'name', 'is blank, so the row belongs to no product');
+    const keyField = row.has('slug') ? 'slug' : 'name';
+    if (key === '/') row.error(keyField, 'is blank, so the row belongs to no product');
     else if (!groups.get(key)?.push(row)) groups.set(key, [row]);
+    await pace();
   }
-  for (const group of groups.values()) yield productOf(group, optionFields, context);
+  for (const group of groups.values()) {
+    if (cells.hasTooManyRows(group, context.findings)) continue;
+    yield productOf(group, optionFields, context);
+  }
 }
 
 function productOf(
@@ -49,7 +48,8 @@ function productOf(
 ): FileProduct {
   const from = (field: Field): VariantRow => rowGiving(rows, field);
   const main = from('name');
-  const name = main.check('name', productFields.name, main.text('name')) ?? '';
+  const name = cells.optional(main, 'name', productFields.name);
+  if (name === null) main.error('name', `is blank on every row of ${quote(main.code('slug'))}`);
   const slug = cells.optional(main, 'slug', productFields.slug, main.code('slug'));
   if (slug === null) main.warn('slug', 'is blank, so one is made from the name');
   const currency =
@@ -67,8 +67,8 @@ function productOf(
   return {
     line: main.line,
     slug: slug ?? '',
-    identity: slug ? undefined : name,
-    name,
+    identity: slug ? undefined : '',
+    name: name ?? '',
     description: main.has('description')
       ? described.check('description', productFields.description, described.raw('description'))
       : undefined,
@@ -95,29 +95,6 @@ function rowGiving(rows: VariantRow[], field: Field): VariantRow {
     }
   }
   return giver ?? rows[0]!;
-}
-
-function variantOf(row: VariantRow, options: [string, Field][], currency: string): FileVariant {
-  if (!row.code('price')) row.error('price', 'is blank');
-  const pairs = options
-    .map(([name, field]): [string, string] => [name, row.code(field)])
-    // Shopify's stand-in for no options.
-    .filter(([, value]) => value !== 'Default Title');
-  const untracked = row.has('tracker') && !row.raw('tracker');
-  const policy = row.choice('policy', POLICIES) ?? (row.has('tracker') ? 'deny' : undefined);
-  return {
-    line: row.line,
-    sku: cells.skuIn(row),
-    price: priceIn(row, 'price', currency) ?? '0',
-    compareAtPrice: row.has('compareAtPrice')
-      ? (priceIn(row, 'compareAtPrice', currency) ?? null)
-      : undefined,
-    barcode: cells.barcodeIn(row),
-    image: cells.optional(row, 'image', variantFields.image),
-    options: options.length > 0 ? cells.optionsIn(row, 'optionValue1', pairs) : undefined,
-    inventoryPolicy: untracked ? 'untracked' : policy,
-    quantity: cells.quantityIn(row),
-  };
 }
 
 function imagesOf(rows: VariantRow[]): FileProduct['images'] {

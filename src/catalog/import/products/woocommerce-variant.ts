@@ -1,3 +1,4 @@
+import { readMoments } from '../files/dates.js';
 import { YES_OR_NO, type Row } from '../files/row.js';
 import * as cells from './cells.js';
 import type { FileVariant } from './file-product.js';
@@ -8,7 +9,6 @@ export type WooRow = Row<WooField>;
 
 const BACKORDERS = { ...YES_OR_NO, notify: true };
 const IN_STOCK = { ...YES_OR_NO, backorder: true };
-const DATE = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d?:\d\d(?::\d\d)?))?$/;
 
 /** WooCommerce joins values with commas, writes a comma inside one as `\,`, and `&` as in HTML. */
 export function valuesIn(row: WooRow, field: WooField): string[] {
@@ -52,20 +52,24 @@ function salePriceOf(row: WooRow, regular: string, currency: string): string | u
   if (Number(sale) >= Number(regular)) {
     return row.warn('salePrice', 'is not below the regular price, and is ignored');
   }
-  const starts = timeIn(row, 'saleStarts', '00:00');
-  const ends = timeIn(row, 'saleEnds', '23:59:59');
-  if (Date.now() < (starts ?? 0) || Date.now() > (ends ?? Infinity)) {
+  const [started, ended] = [isPast(row, 'saleStarts', 0), isPast(row, 'saleEnds', 24)];
+  if (started === false || ended) {
     return row.warn('salePrice', 'is for other dates, so the regular price is used');
   }
-  if (ends) row.warn('saleEnds', 'is not kept: the sale price stays until it is changed');
+  if (ended === false)
+    row.warn('saleEnds', 'is not kept: the sale price stays until it is changed');
   return sale;
 }
 
-function timeIn(row: WooRow, field: WooField, defaultTime: string): number | undefined {
+/** A spreadsheet may have rewritten the date. Two readings matter only if they disagree. */
+function isPast(row: WooRow, field: WooField, defaultHour: number): boolean | undefined {
   if (!row.code(field)) return undefined;
-  const [, date, time = defaultTime] = DATE.exec(row.code(field)) ?? [];
-  const moment = date && Date.parse(`${date}T${time.replace(/^\d:/, '0$&')}Z`);
-  return moment || row.error(field, 'is not a date such as 2030-12-31');
+  const answers = new Set(readMoments(row.code(field), defaultHour).map((at) => at <= Date.now()));
+  if (answers.size === 1) return answers.has(true);
+  return row.error(
+    field,
+    `is ${answers.size > 0 ? 'ambiguous' : 'not a date'}. Write it as 2030-12-31`,
+  );
 }
 
 function stockOf(row: WooRow, parent?: WooRow): Pick<FileVariant, 'inventoryPolicy' | 'quantity'> {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { productFields } from '../../products/product.schemas.js';
 import { YES_OR_NO } from '../files/row.js';
 import { quote, type Findings } from '../findings.js';
+import { pace } from '../pace.js';
 import * as cells from './cells.js';
 import type { FileProduct, FileVariant, ReadContext } from './file-product.js';
 import { valuesIn, wooVariant, type WooRow } from './woocommerce-variant.js';
@@ -12,17 +13,21 @@ const SUPPORTED = ['simple', 'variable', 'variation'];
 const position = z.int();
 
 /** WooCommerce's export: a row for each product, and one, anywhere, for each variation. */
-export function* readWooCommerce(rows: WooRow[], context: ReadContext): Generator<FileProduct> {
+export async function* readWooCommerce(
+  rows: WooRow[],
+  context: ReadContext,
+): AsyncGenerator<FileProduct> {
   const optionFields = rows[0] ? cells.optionFields(rows[0]) : [];
-  for (const [row, variations] of families(rows, context.findings)) {
-    const variants =
-      typeOf(row) === 'simple'
-        ? [wooVariant(row, undefined, optionFields, context.currency)]
-        : enabled(variations).map((own) => wooVariant(own, row, optionFields, context.currency));
+  for (const [row, variations] of await families(rows, context.findings)) {
+    await pace();
+    if (cells.hasTooManyRows(variations, context.findings)) continue;
+    const isSimple = typeOf(row) === 'simple';
+    const variants = isSimple
+      ? [wooVariant(row, undefined, optionFields, context.currency)]
+      : enabled(variations).map((own) => wooVariant(own, row, optionFields, context.currency));
     const forSale = variants.filter((variant) => variant !== undefined);
     if (forSale.length > 0) yield productOf(row, forSale, context);
-    else if (typeOf(row) === 'variable')
-      row.warn('name', 'has no variation for sale, and is skipped');
+    else if (!isSimple) row.warn('name', 'has no variation for sale, and is skipped');
   }
 }
 
@@ -34,22 +39,24 @@ function typeOf(row: WooRow): string {
 }
 
 /** Each supported product's row, with the rows of its variations. */
-function families(rows: WooRow[], findings: Findings): Map<WooRow, WooRow[]> {
+async function families(rows: WooRow[], findings: Findings): Promise<Map<WooRow, WooRow[]>> {
   const byType = new Map<string, WooRow[]>();
   const products = new Map<WooRow, WooRow[]>();
   /** Null where two products answer to one reference. */
   const parents = new Map<string, WooRow | null>();
   for (const row of rows) {
+    await pace();
     const type = typeOf(row);
     if (!byType.get(type)?.push(row)) byType.set(type, [row]);
     if (type === 'variation') continue;
     if (SUPPORTED.includes(type)) products.set(row, []);
     if (type === 'simple') continue;
-    for (const key of [`id:${row.code('id')}`, row.code('sku')]) {
+    for (const key of [`id:${row.keyword('id')}`, row.code('sku')]) {
       if (key) parents.set(key, parents.has(key) ? null : row);
     }
   }
   for (const row of byType.get('variation') ?? []) {
+    await pace();
     const parent = parents.get(row.code('parent'));
     if (parent === null) row.error('parent', 'fits more than one product. Name the parent as id:N');
     else if (parent) products.get(parent)?.push(row);
@@ -70,7 +77,7 @@ function families(rows: WooRow[], findings: Findings): Map<WooRow, WooRow[]> {
 function enabled(variations: WooRow[]): WooRow[] {
   return variations
     .filter((row) => {
-      const isOff = /^(0|false)$/i.test(row.code('published'));
+      const isOff = ['0', 'false'].includes(row.keyword('published'));
       if (isOff) row.warn('published', 'marks the variation as disabled, so it is skipped');
       return !isOff;
     })
@@ -84,7 +91,7 @@ function productOf(row: WooRow, variants: FileVariant[], { paths }: ReadContext)
   return {
     line: row.line,
     slug: '',
-    identity: row.code('id') || row.code('sku'),
+    identity: row.keyword('id') || row.code('sku'),
     name,
     description: descriptionOf(row),
     vendor: cells.optional(row, 'vendor', productFields.vendor, valuesIn(row, 'vendor')[0] ?? ''),
