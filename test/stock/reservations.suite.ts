@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { ExpirySweeper } from '../../src/stock/expiry-sweeper.js';
 import { StockService } from '../../src/stock/stock.service.js';
 import type { Shop } from '../support/shop.js';
 import { eventually, passTime, register, retire, stockOf, times } from './support.js';
@@ -76,13 +75,12 @@ export function reservations(shop: Shop) {
     expect((await stock.deduct({ forgotten: 1 })).status).toBe(201);
   });
 
-  test('a sweep goes on past its first page', async () => {
+  test('more reservations than one sweep reads all expire', async () => {
     await register(shop, { rush: 1200 });
     const items = [{ sku: 'rush', quantity: 1 }];
     const request = { kind: 'reservation', items, ttlSeconds: 5 } as const;
     await Promise.all(times(1200, (n) => shop.app.get(StockService).apply(`rush ${n}`, request)));
     passTime(shop, 5);
-    await shop.app.get(ExpirySweeper).sweep();
     await eventually(() => stockOf(shop).level('rush')).toEqual([1200, 0]);
   });
 
@@ -116,5 +114,22 @@ export function reservations(shop: Shop) {
 
     await register(shop, { old: 99 });
     expect(await stock.level('old')).toEqual([4, 0]);
+  });
+
+  test('a variant or a product with held reservations cannot be removed', async () => {
+    const stock = stockOf(shop);
+    const variants = ['hat-s', 'hat-m'].map((sku) => ({ sku, price: '9' }));
+    const product = await shop.admin.post('/products').send({ name: 'Hat', variants }).expect(201);
+    const path = `/products/${product.body.id}`;
+    await stock.count({ 'hat-s': 1 });
+    const { id } = (await stock.reserve({ 'hat-s': 1 })).body;
+    await shop.admin
+      .patch(path)
+      .send({ variants: variants.slice(1) })
+      .expect(409);
+    await shop.admin.delete(path).expect(409);
+    await stock.step(id, 'confirm');
+    await shop.admin.delete(path).expect(204);
+    expect(await stock.all('movements', { sku: 'hat-s' })).toHaveLength(3);
   });
 }

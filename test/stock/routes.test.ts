@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { describeShop } from '../support/shop.js';
+import { audit } from './audit.suite.js';
 import { badInput } from './bad-input.suite.js';
+import { model } from './model.suite.js';
 import { operations } from './operations.suite.js';
 import { reservations } from './reservations.suite.js';
 import { searches } from './searches.suite.js';
@@ -12,6 +14,8 @@ describeShop('stock', (shop) => {
   describe('reservations', () => reservations(shop));
   describe('searches', () => searches(shop));
   describe('bad input', () => badInput(shop));
+  describe('model', () => model(shop));
+  describe('audit', () => audit(shop));
 
   test('the audit passes after all of that', async () => {
     expect(await findings(shop)).toEqual([]);

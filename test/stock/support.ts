@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { expect } from 'vitest';
+import { createConnection } from 'mysql2/promise';
+import { expect, onTestFinished } from 'vitest';
+import { queryDatabase } from '../../scripts/harness/index.js';
 import { Database } from '../../src/platform/database/database.js';
 import { type InventoryPolicy, SkuRegistry, StockAudit } from '../../src/stock/index.js';
 import { StockClock } from '../../src/stock/stock-clock.js';
@@ -105,3 +107,21 @@ export function tally(answers: { status: number }[]) {
 /** For what must come true, however slow the machine is. */
 export const eventually = <T>(read: () => T) =>
   expect.poll(read, { timeout: 20_000, interval: 20 });
+
+/** Locks a SKU's row from outside, as a frozen replica would, until the result is called. */
+export async function blockRow(databaseUrl: string, sku: string) {
+  const connection = await createConnection({ uri: databaseUrl, allowPublicKeyRetrieval: true });
+  onTestFinished(() => connection.destroy());
+  await connection.beginTransaction();
+  await connection.query('SELECT 1 FROM stock_item WHERE sku = ? FOR UPDATE', [sku]);
+  return () => connection.rollback();
+}
+
+/** Resolves once a statement that starts and ends like this is running, and so is waiting. */
+export function statementWaits(databaseUrl: string, pattern: string) {
+  const sql = 'SELECT 1 FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE ?';
+  return eventually(() => queryDatabase(databaseUrl, sql, [pattern])).not.toEqual([]);
+}
+
+export const rowIsAwaited = (databaseUrl: string, sku: string) =>
+  statementWaits(databaseUrl, `SELECT sku%'${sku}'%FOR UPDATE`);

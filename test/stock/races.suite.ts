@@ -1,0 +1,113 @@
+import { expect, test } from 'vitest';
+import { queryDatabase } from '../../scripts/harness/index.js';
+import type { StockCluster } from './cluster.js';
+import { blockRow, rowIsAwaited, statementWaits, tally, times } from './support.js';
+
+export function races(shop: StockCluster) {
+  test('one unit, 50 buyers: exactly one wins', async () => {
+    await shop.stock({ last: 1 });
+    const answers = await Promise.all(times(50, (n) => shop.client(n).deduct({ last: 1 })));
+    expect(tally(answers)).toEqual({ 201: 1, 409: 49 });
+    expect(await shop.client(0).level('last')).toEqual([0, 0]);
+  });
+
+  test('500 buyers of 100 units, each order sent twice at once: exactly 100 succeed', async () => {
+    await shop.stock({ sale: 100 });
+    const pairs = await Promise.all(
+      times(500, (n) =>
+        Promise.all(
+          times(2, (copy) => shop.client(n + copy).deduct({ sale: 1 }, { key: `sale ${n}` })),
+        ),
+      ),
+    );
+    for (const [first, second] of pairs) expect(second!.body).toEqual(first!.body);
+    expect(tally(pairs.map(([first]) => first!))).toEqual({ 201: 100, 409: 400 });
+    expect(await shop.client(0).level('sale')).toEqual([0, 0]);
+  });
+
+  test('[A, B] against [B, A], and each alone: no failure, and exact totals', async () => {
+    await shop.stock({ A: 1000, B: 1000 });
+    const orders: Record<string, number>[] = [{ A: 1, B: 2 }, { B: 1, A: 2 }, { A: 1 }, { B: 1 }];
+    const buyers = times(24, async (n) => {
+      for (let round = 0; round < 10; round++) {
+        expect((await shop.client(n).deduct(orders[n % 4]!)).status).toBe(201);
+      }
+    });
+    await Promise.all(buyers);
+    for (const sku of ['A', 'B']) expect(await shop.client(0).level(sku)).toEqual([760, 0]);
+  });
+
+  test('release, release, confirm and expiry race: one outcome, and the units move once', async () => {
+    await shop.stock({ raced: 30 });
+    const [stock] = shop.clients;
+    const { databaseUrl } = shop.cluster;
+    const made = await Promise.all(times(30, () => stock.reserve({ raced: 1 })));
+    const ids: number[] = made.map(({ body }) => body.id);
+    const unblock = await blockRow(databaseUrl, 'raced');
+    const racing = ids.map((id) =>
+      Promise.all(
+        ['release', 'release', 'confirm'].map((step, n) => shop.client(id + n).step(id, step)),
+      ),
+    );
+    await rowIsAwaited(databaseUrl, 'raced');
+    const overdue = ids.slice(0, 10);
+    await queryDatabase(
+      databaseUrl,
+      'UPDATE stock_reservation SET expires_at = 0 WHERE id IN (?)',
+      [overdue],
+    );
+    const reads = overdue.map((id) => shop.client(id).get(`reservations/${id}`));
+    await unblock();
+    await Promise.all(reads);
+
+    let sold = 0;
+    for (const [at, answers] of (await Promise.all(racing)).entries()) {
+      const status = (await stock.get(`reservations/${ids[at]}`)).body.status;
+      const expected = status === 'confirmed' ? [409, 409, 200] : [200, 200, 409];
+      expect(answers.map((answer) => answer.status)).toEqual(expected);
+      expect(status === 'expired').toBe(at < 10);
+      sold += Number(status === 'confirmed');
+    }
+    const [endings] = await queryDatabase(
+      databaseUrl,
+      `SELECT COUNT(*) AS moves, COUNT(DISTINCT operation_id) AS reservations FROM stock_movement WHERE sku = 'raced' AND reserved_delta < 0`,
+    );
+    expect(endings).toEqual({ moves: 30, reservations: 30 });
+    expect(await stock.level('raced')).toEqual([30 - sold, 0]);
+  });
+
+  /** Sends an order to the first replica, and stops it just short of its commit. */
+  async function uncommitted(sku: string, key: string) {
+    const commit = shop.proxy.intercept({ match: /COMMIT$/, action: 'hold' });
+    let answered = false;
+    const answer = shop
+      .client(0)
+      .deduct({ [sku]: 1 }, { key })
+      .finally(() => (answered = true));
+    await commit.hit;
+    return () => {
+      expect(answered, 'answered before the commit').toBe(false);
+      commit.release();
+      return answer;
+    };
+  }
+
+  test('one key on two replicas at once, for the last unit: both get the same 201', async () => {
+    await shop.stock({ twin: 1 });
+    const finish = await uncommitted('twin', 'twin');
+    const second = shop.client(1).deduct({ twin: 1 }, { key: 'twin' });
+    await rowIsAwaited(shop.cluster.databaseUrl, 'twin');
+    const first = await finish();
+    expect(first).toMatchObject({ status: 201, replayed: false });
+    expect(await second).toMatchObject({ status: 201, replayed: true, body: first.body });
+  });
+
+  test('one key on two replicas at once, for different SKUs: the second gets 422', async () => {
+    await shop.stock({ left: 1, right: 1 });
+    const finish = await uncommitted('left', 'shared');
+    const second = shop.client(1).deduct({ right: 1 }, { key: 'shared' });
+    await statementWaits(shop.cluster.databaseUrl, 'INSERT INTO stock_operation%');
+    expect([(await finish()).status, (await second).status]).toEqual([201, 422]);
+    expect(await shop.client(0).level('right')).toEqual([1, 0]);
+  });
+}
