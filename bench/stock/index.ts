@@ -1,0 +1,48 @@
+import { type Cluster, runCli, startCluster } from '../../scripts/harness/index.js';
+import type { Row, Suite } from '../support/index.js';
+import { hotSku } from './hot-sku.js';
+import { CONNECTIONS, drive, ordersOf } from './load.js';
+import { longLedger } from './long-ledger.js';
+import { seedSkus } from './seed.js';
+import { workloads } from './workloads.js';
+
+/** Three processes that compile their hot paths on the cores that they serve from take this long. */
+const WARM_UP_SECONDS = 12;
+
+const METHOD = `Three replicas and ${CONNECTIONS} connections from wrk, with no nginx, on one machine
+with Redis and the database. Commits are durable: \`innodb_flush_log_at_trx_commit=1\` and
+\`sync_binlog=1\`. Every order has a new random key and a reference. The baselines are three processes
+of bare \`node:http\` on the same tables, which write the ledger but keep no idempotency record. The
+hot-SKU figures are medians of three rounds, each of which checks the units gone against the orders
+answered. A latency is that of the replica that did worst. The replicas first warm up under load
+for ${WARM_UP_SECONDS} s. The run ends with \`audit\`.`;
+
+async function assertDurable({ mysql }: Cluster): Promise<void> {
+  const [row] = await mysql.query(
+    'SELECT @@innodb_flush_log_at_trx_commit = 1 AND @@sync_binlog = 1 AND @@log_bin AS durable',
+  );
+  if (!row?.durable) throw new Error('The database does not commit durably');
+}
+
+async function audit({ env }: Cluster): Promise<Row> {
+  const start = performance.now();
+  const { code, output } = await runCli(['audit'], env);
+  if (code !== 0) throw new Error(output);
+  return { name: '`audit` of all that', value: (performance.now() - start) / 1000, unit: 's' };
+}
+
+export const suite: Suite = {
+  title: 'Stock',
+  async run(context) {
+    const cluster = await context.own(startCluster({ nginx: false }));
+    await assertDurable(cluster);
+    await seedSkus(cluster);
+    const warmUp = { script: ordersOf(['"hot"']), seconds: WARM_UP_SECONDS };
+    await drive(cluster.replicas, cluster.serviceToken, warmUp);
+
+    const rows = context.wants('hot') ? await hotSku(context, cluster) : [];
+    rows.push(...(await workloads(context, cluster)));
+    if (context.wants('ledger')) rows.push(...(await longLedger(context, cluster)));
+    return { method: METHOD, rows: [...rows, await audit(cluster)] };
+  },
+};
