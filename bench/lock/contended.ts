@@ -26,7 +26,7 @@ async function commandsRun(redis: RedisServer): Promise<number> {
 async function race(context: Context, redis: RedisServer, name: Contestant) {
   const workers = await Promise.all([1, 2, 3].map(() => context.own(startWorker(name, redis.url))));
   await Promise.all(workers.map((worker) => worker.do('alone', { ms: 500 })));
-  const seconds = context.seconds(8);
+  const seconds = context.seconds(6);
   const runBefore = await commandsRun(redis);
   const endAt = now() + seconds * 1000;
   const results = await Promise.all(

@@ -129,3 +129,17 @@ it('gets in though its wake-up is lost with the subscriber, and subscribes again
   resubscription.release();
   await until(async () => (await subscribers()) === 2);
 });
+
+it('keeps a free lock for the first in line, whose replica has yet to hear of it', async () => {
+  const world = redisWorld();
+  const [a, { proxy, locks: b }] = [await world.replica(), await world.proxied()];
+  const holder = await enter((work) => a.withLock('x', {}, work));
+  const slow = outcome(b.withLock('x', {}, nothing));
+  await world.inLine('mutex:x');
+  proxy.blackhole();
+  await pause(2);
+  await holder.finish();
+  expect(await probe(a, 'x')).toBe('lock_busy');
+  proxy.heal();
+  expect(await slow).toBe('ok');
+});
