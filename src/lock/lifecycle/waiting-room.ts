@@ -102,7 +102,8 @@ export class WaitingRoom {
     const { ahead, behind } = waiter;
     this.waiters.delete(waiter.ticket.id);
     if (ahead) ahead.behind = behind;
-    else behind?.wake();
+    // On the next tick, so that a new holder's work starts before its successor's attempt is sent.
+    else if (behind) process.nextTick(() => behind.wake());
     if (behind) behind.ahead = ahead;
     else if (ahead) this.lastInQueue.set(queue, ahead);
     else this.lastInQueue.delete(queue);
