@@ -1,10 +1,5 @@
-import {
-  Inject,
-  Injectable,
-  Logger,
-  type OnModuleDestroy,
-  type OnModuleInit,
-} from '@nestjs/common';
+import { Inject, Injectable, Logger } from '@nestjs/common';
+import type { OnApplicationBootstrap, OnModuleDestroy, OnModuleInit } from '@nestjs/common';
 import type { ConnectionOptions } from 'mysql2';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LockService } from '../../lock/index.js';
@@ -27,9 +22,10 @@ const UNLOCKED_TERM_MS = 5000;
 
 /** Turns direct SQL changes into invalidations. One replica does it at a time, under a lock. */
 @Injectable()
-export class BinlogFollower implements OnModuleInit, OnModuleDestroy {
+export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnModuleDestroy {
   private readonly logger = new Logger('Binlog');
   private readonly stop = new AbortController();
+  private readonly server?: ConnectionOptions;
   private running?: Promise<void>;
   private state: 'waiting' | 'following' | 'interrupted' = 'waiting';
 
@@ -39,7 +35,9 @@ export class BinlogFollower implements OnModuleInit, OnModuleDestroy {
     private readonly cache: CacheService,
     private readonly tables: CachedTables,
     private readonly locks: LockService,
-  ) {}
+  ) {
+    if (settings.BINLOG) this.server = mysqlOptions(settings.DATABASE_URL!, settings);
+  }
 
   /** Whether this replica is the one that reads the log. */
   get following(): boolean {
@@ -47,11 +45,14 @@ export class BinlogFollower implements OnModuleInit, OnModuleDestroy {
   }
 
   async onModuleInit(): Promise<void> {
-    if (!this.settings.BINLOG) return;
-    const server = mysqlOptions(this.settings.DATABASE_URL!, this.settings);
-    await checkBinlog(this.database, server);
+    if (!this.server) return;
+    await checkBinlog(this.database, this.server);
     await this.resumePoint();
-    this.running = this.run(server);
+  }
+
+  /** Not sooner: by now every feature has listed its tables. */
+  onApplicationBootstrap(): void {
+    if (this.server) this.running = this.run(this.server);
   }
 
   async onModuleDestroy(): Promise<void> {
