@@ -4,8 +4,10 @@ import {
   SwaggerModule,
   type OpenAPIObject,
   type OperationObject,
+  type RequestBodyObject,
 } from '@nestjs/swagger';
 import { VERSION } from '../../platform/version.js';
+import { EXAMPLES } from './examples.js';
 import { toJsonSchema } from './json-schema.js';
 import { addSharedParts, SHARED_COMPONENTS } from './shared-parts.js';
 
@@ -49,7 +51,10 @@ export function buildDocument(app: INestApplication): OpenAPIObject {
     for (const [method, operation] of Object.entries(methods) as [string, OperationObject][]) {
       operation.operationId = operationId(method, path);
       if (section) operation.tags = [section.name];
-      addSharedParts(method, operation);
+      addSharedParts(method, path, operation);
+      const body = operation.requestBody as RequestBodyObject | undefined;
+      const json = body?.content['application/json'];
+      if (json) json.example = EXAMPLES[operation.operationId];
     }
   }
   return document;

@@ -58,7 +58,7 @@ export const SHARED_COMPONENTS = {
 } satisfies ComponentsObject;
 
 /** Adds what the HTTP layer does for every route, and so no controller declares. */
-export function addSharedParts(method: string, operation: OperationObject): void {
+export function addSharedParts(method: string, path: string, operation: OperationObject): void {
   const responses = operation.responses as Record<string, ResponseObject>;
   const { 'x-access': access } = operation as { 'x-access'?: string };
   if (access === 'public') operation.security = [];
@@ -70,6 +70,8 @@ export function addSharedParts(method: string, operation: OperationObject): void
     responses[413] ??= { ...responses[400], description: '`body_too_large`' };
     responses[415] ??= { ...responses[400], description: '`unsupported_media_type`' };
   }
+  // An empty path parameter matches no route.
+  if (path.includes('{') && responses[404]) responses[404].description += ', `route_not_found`';
   const isCached = 304 in responses;
   if (isCached) {
     operation.parameters = [...(operation.parameters ?? []), refer('parameters', 'If-None-Match')];

@@ -1,0 +1,24 @@
+const order = { items: [{ sku: 'MUG-BLUE', quantity: 1 }], reference: 'order-1001' };
+
+/**
+ * Request bodies by operation id, which succeed on the demo shop. Without one, Swagger UI fills
+ * every optional field with "string", and the first try fails.
+ */
+export const EXAMPLES: Record<string, object> = {
+  postCategories: { name: 'Garden' },
+  patchCategoriesById: { name: 'Kitchen & Dining' },
+  postProducts: {
+    name: 'Enamel Jug',
+    categoryIds: [1],
+    variants: [{ sku: 'JUG-GREEN', price: '24.90', options: { Color: 'Green' } }],
+  },
+  patchProductsById: { tags: ['ceramic', 'sale'] },
+  postUsers: { username: 'noor', email: 'noor@shop.example', displayName: 'Noor' },
+  patchUsersById: { displayName: 'A new name' },
+  postStockCounts: { items: [{ sku: 'MUG-BLUE', onHand: 100 }] },
+  postStockAdjustments: { items: [{ sku: 'MUG-BLUE', delta: 24 }], reason: 'delivery' },
+  postStockDeductions: order,
+  postStockReservations: { ...order, ttlSeconds: 900 },
+  postStockReservationsByIdExtend: { ttlSeconds: 900 },
+  postAdminCacheInvalidate: { tags: ['product:1'] },
+};
