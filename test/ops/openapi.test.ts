@@ -1,0 +1,121 @@
+import type { FastifyInstance } from 'fastify';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { useShop } from '../support/shop.js';
+import { readContract, type Contract } from './support/contract.js';
+import { send } from './support/http.js';
+
+describe('the OpenAPI document', () => {
+  const shop = useShop('sqlite', { SEED_DEMO: 'true' });
+  let contract: Contract;
+  beforeAll(async () => void (contract = await readContract(shop.url)));
+
+  const namesOf = (access: string) =>
+    contract.operations.filter((each) => each.access === access).map(({ name }) => name);
+
+  it('has every route but the files of the two pages', () => {
+    const tree = (shop.app.getHttpAdapter().getInstance() as FastifyInstance).printRoutes({
+      commonPrefix: false,
+    });
+    // Each line holds what its path adds to its parent's, indented by four for each level.
+    const stems: string[] = [];
+    const served = [...tree.matchAll(/^(.*)── (\S+) \((.*)\)$/gm)].flatMap(
+      ([, indent, part, methods]) => {
+        stems.splice((indent!.length - 1) / 4, Infinity, part!);
+        const path = stems.join('').replace(/:(\w+)/g, '{$1}');
+        return methods!.split(', ').map((method) => `${method} ${path}`);
+      },
+    );
+    const notApi = /^HEAD |^GET (\*|\/(docs|console\/|openapi\.json))/;
+    expect(served.filter((name) => !notApi.test(name)).sort()).toEqual(
+      contract.operations.map(({ name }) => name).sort(),
+    );
+  });
+
+  // The other tests take each route's access from the document. This one says what it must be.
+  it('opens to the public and to the weaker tokens only what is meant for them', () => {
+    expect(namesOf('public').sort()).toEqual([
+      'GET /',
+      'GET /availability',
+      'GET /categories',
+      'GET /categories/{id}',
+      'GET /health/live',
+      'GET /health/ready',
+      'GET /index/catalog.json',
+      'GET /index/json/catalog.json',
+      'GET /products',
+      'GET /products/{id}',
+    ]);
+    expect(namesOf('service').filter((name) => !/^\w+ \/stock\/|^GET \/users/.test(name))).toEqual(
+      [],
+    );
+    expect(namesOf('metrics')).toEqual(['GET /metrics']);
+  });
+
+  it('names, files and secures every operation, and declares its path parameters', () => {
+    const sections = contract.document.tags.map(({ name }: any) => name);
+    for (const { name, template, access, spec } of contract.operations) {
+      expect(sections, name).toContain(spec.tags[0]);
+      expect(spec.security, name).toEqual(access === 'public' ? [] : [{ bearer: [] }]);
+      const inPath = spec.parameters.filter((each: any) => each.in === 'path');
+      expect(
+        inPath.map(({ name }: any) => `{${name}}`),
+        name,
+      ).toEqual(template.match(/{\w+}/g) ?? []);
+    }
+    const ids = new Set(contract.operations.map(({ spec }) => spec.operationId));
+    expect(ids.size).toBe(contract.operations.length);
+  });
+
+  it('refers to nothing that it lacks', () => {
+    const references = JSON.stringify(contract.document).match(/(?<="\$ref":")[^"]+/g)!;
+    expect(
+      references.filter(($ref) => !$ref.startsWith('#/components/') || !contract.resolve({ $ref })),
+    ).toEqual([]);
+  });
+
+  it('states the limits and defaults that requests are checked against', () => {
+    const { parameters } = contract.operation('GET /products').spec;
+    const limit = parameters.find(({ name }: any) => name === 'limit');
+    expect(limit.schema).toMatchObject({ minimum: 1, maximum: 200, default: 50 });
+    expect(contract.operation('POST /stock/deductions').spec.parameters).toContainEqual(
+      expect.objectContaining({ name: 'Idempotency-Key', in: 'header', required: true }),
+    );
+  });
+
+  it('has an example for each JSON body, which succeeds on the demo shop', async () => {
+    const ids: Record<string, number> = {};
+    for (const operation of contract.operations) {
+      const json = operation.spec.requestBody?.content['application/json'];
+      if (!json) continue;
+      const parts = {
+        path: { id: ids[operation.template.split('/{id}')[0]!] },
+        headers: { 'idempotency-key': operation.name },
+        body: json.example,
+      };
+      const { status, asked, text } = await send(shop.url, operation, parts, shop.env.ADMIN_TOKEN);
+      expect(status, `${asked} -> ${text}`).toBeLessThan(300);
+      ids[operation.template] = JSON.parse(text).id;
+    }
+  });
+
+  it('describes the refusal of a body that is too large', async () => {
+    const operation = contract.operation('POST /users');
+    // The length alone is refused, so the test need not race the upload against the answer.
+    const headers = { 'content-length': String(2 ** 20 + 1), connection: 'close' };
+    const answer = await send(shop.url, operation, { headers, body: {} }, shop.env.ADMIN_TOKEN);
+    expect([answer.status, contract.faults(operation, answer)]).toEqual([413, []]);
+  });
+
+  it.each([
+    '/docs/../package.json',
+    '/docs/%2e%2e/%2e%2e/package.json',
+    '/docs/%00',
+    '/docs//',
+    `/docs/${'a'.repeat(5000)}`,
+    '/console/..%2fconsole.controller.js',
+    '/console/constructor',
+  ])('gives no file and no 500 for the stray path %#', async (template) => {
+    const { status } = await send(shop.url, { method: 'GET', template }, {});
+    expect([400, 404]).toContain(status);
+  });
+});

@@ -1,0 +1,84 @@
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import {
+  type Replica,
+  startProxy,
+  startReplica,
+  type TcpProxy,
+} from '../../scripts/harness/index.js';
+import { sharedServers } from '../support/servers.js';
+import { clientOf } from '../support/shop.js';
+import { readContract } from './support/contract.js';
+import { send } from './support/http.js';
+
+describe('an outage', () => {
+  const token = crypto.randomUUID();
+  const links = {} as Record<'redis' | 'database', TcpProxy>;
+  let replica: Replica;
+
+  beforeAll(async () => {
+    const { mysql, redis } = await sharedServers();
+    const databaseUrl = await mysql.createDatabase();
+    links.redis = await startProxy(redis.port);
+    links.database = await startProxy(Number(new URL(databaseUrl).port));
+    replica = await startReplica({
+      DATABASE_URL: links.database.route(databaseUrl),
+      REDIS_URL: links.redis.route(redis.url),
+      KEY_PREFIX: `${crypto.randomUUID()}:`,
+      ADMIN_TOKEN: token,
+    });
+  });
+  afterAll(async () => {
+    await replica.stop();
+    await Promise.all(Object.values(links).map((link) => link.stop()));
+  });
+
+  /** Every read that takes no parameter, and orders. Returns how the answers were wrong. */
+  async function traffic(): Promise<string[]> {
+    const { operations, operation, faults } = await readContract(replica.url);
+    const reads = operations.filter(({ name }) => /^GET [^{]*$/.test(name));
+    const asks = [...reads, operation('POST /stock/deductions')].flatMap((each) =>
+      Array.from({ length: 3 }, async () => {
+        const order = { items: [{ sku: 'tea', quantity: 1 }] };
+        const parts = { headers: { 'idempotency-key': crypto.randomUUID() }, body: order };
+        return faults(
+          each,
+          await send(replica.url, each, each.method === 'GET' ? {} : parts, token),
+        );
+      }),
+    );
+    return (await Promise.all(asks)).flat();
+  }
+
+  const readiness = () =>
+    expect.poll(async () => (await clientOf(replica.url).get('/health/ready')).body, {
+      timeout: 20_000,
+    });
+
+  it.each([
+    ['redis', ['warn: Redis is unreachable; going on without it', 'info: Redis is back']],
+    ['database', ['error: The database is unreachable', 'info: The database is back']],
+  ] as const)('of %s is logged once as it starts and once as it ends', async (name, expected) => {
+    await traffic();
+    const start = replica.output().length;
+
+    links[name].cut();
+    await readiness().toEqual({ status: 'degraded', degraded: [name] });
+    expect(await traffic()).toEqual([]);
+    const metrics = await clientOf(replica.url, token).get('/metrics');
+    expect(metrics.text).toContain(`catalog_degraded{dependency="${name}"} 1`);
+
+    links[name].heal();
+    await readiness().toEqual({ status: 'ok', degraded: [] });
+    await traffic();
+
+    // An admin write is logged, so once its line is there, all before it have arrived.
+    const marker = `after-${name}`;
+    await clientOf(replica.url, token).post('/admin/cache/warm').set('x-request-id', marker);
+    await replica.waitForOutput(new RegExp(`"requestId":"${marker}".*\n`));
+    const lines = replica.output().slice(start).trim().split('\n').slice(0, -1);
+    const logged = lines
+      .map((line) => JSON.parse(line))
+      .map(({ level, msg }) => `${level}: ${msg}`);
+    expect(logged).toEqual(expected);
+  });
+});

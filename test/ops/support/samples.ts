@@ -1,0 +1,86 @@
+import type { Shop } from '../../support/shop.js';
+import type { Operation } from './contract.js';
+import type { Parts } from './http.js';
+
+let serial = 0;
+const unique = (stem: string) => `${stem}-${++serial}`;
+const keyed = (body: object) => ({ headers: { 'idempotency-key': unique('key') }, body });
+const csv = (...lines: string[]) => ({
+  headers: { 'content-type': 'text/csv' },
+  body: Buffer.from(lines.join('\n')),
+});
+
+/** Fills a shop, and returns a maker of requests that succeed on it: a new one on each call. */
+export async function prepareSamples({ admin }: Shop) {
+  async function create(path: string, { body, headers = {} }: Parts) {
+    return (await admin.post(path).set(headers).send(body!).expect(201)).body.id as number;
+  }
+
+  const newUser = () => ({ body: { username: unique('ada'), email: `${unique('a')}@b.example` } });
+  const newCategory = (parentId?: number) => ({ body: { name: unique('Tea'), parentId } });
+  const newProduct = (sku = unique('SKU')) => ({
+    body: {
+      name: unique('Sencha'),
+      description: '<p>Green</p>',
+      vendor: 'Uji',
+      tags: ['green'],
+      categoryIds: [leaf],
+      images: [{ url: '/sencha.png', alt: 'Leaves' }],
+      variants: [{ sku, price: '9.5', compareAtPrice: '12', options: { Size: '100 g' } }],
+    },
+  });
+  const root = await create('/categories', newCategory());
+  const leaf = await create(
+    '/categories',
+    newCategory(await create('/categories', newCategory(root))),
+  );
+  // A mutated request may change or delete product 1, so no sample relies on it.
+  await create('/products', newProduct());
+  const [sku, counted] = ['tea / 100 g', 'counted'];
+  const [product, edited, user, moved] = await Promise.all([
+    create('/products', newProduct(sku)),
+    create('/products', newProduct()),
+    create('/users', newUser()),
+    create('/categories', newCategory()),
+    create('/products', newProduct(counted)),
+  ]);
+  await create('/stock/counts', keyed({ items: [{ sku, onHand: 1_000_000 }] }));
+  const order = () => keyed({ items: [{ sku, quantity: 1 }], reference: 'order-1' });
+
+  const at = (id: number, body?: object) => ({ path: { id }, body });
+  const held = async (body?: object) => at(await create('/stock/reservations', order()), body);
+  const samples: Record<string, () => Parts | Promise<Parts>> = {
+    'GET /categories/{id}': () => at(leaf),
+    'GET /admin/categories/{id}': () => at(leaf),
+    'POST /categories': () => newCategory(root),
+    'PATCH /categories/{id}': () => at(moved, newCategory(root).body),
+    'DELETE /categories/{id}': async () => at(await create('/categories', newCategory())),
+    'GET /products/{id}': () => at(product),
+    'GET /admin/products/{id}': () => at(product),
+    'POST /products': () => newProduct(),
+    'PATCH /products/{id}': () => at(edited, newProduct().body),
+    'DELETE /products/{id}': async () => at(await create('/products', newProduct())),
+    'GET /availability': () => ({ query: { sku: [sku, counted] } }),
+    'POST /imports/categories': () =>
+      csv('id,name,parent_id', `${5000 + ++serial},${unique('Cups')},`),
+    'POST /imports/products': () =>
+      csv('Handle,Title,Variant SKU,Variant Price', `${unique('cup')},Cup,${unique('CUP')},4.00`),
+    'GET /users/{id}': () => at(user),
+    'POST /users': newUser,
+    'PATCH /users/{id}': () => at(user, newUser().body),
+    'DELETE /users/{id}': async () => at(await create('/users', newUser())),
+    'GET /stock/items/{sku}': () => ({ path: { sku } }),
+    'POST /stock/counts': () => keyed({ items: [{ sku: counted, onHand: 5 }] }),
+    'POST /stock/adjustments': () =>
+      keyed({ items: [{ sku: counted, delta: 2 }], reason: 'found' }),
+    'POST /stock/deductions': order,
+    'POST /stock/reservations': order,
+    'GET /stock/reservations/{id}': () => held(),
+    'POST /stock/reservations/{id}/confirm': () => held(),
+    'POST /stock/reservations/{id}/release': () => held(),
+    'POST /stock/reservations/{id}/extend': () => held({ ttlSeconds: 60 }),
+    'POST /admin/cache/invalidate': () => ({ body: { tags: ['product:1'] } }),
+  };
+  // A new route that needs more than its bare path fails the contract test until it is listed here.
+  return async ({ name }: Operation): Promise<Parts> => (await samples[name]?.()) ?? {};
+}
