@@ -159,6 +159,7 @@ test.each([
   ['slug,name,price\na,,1\n', [at(2, 'name is blank on every row of "a"')]],
   [`name,price\n${'A,1\n'.repeat(3000)}`, [at(2, '2048 variants')]],
   [`name,price\nA,1\n${','.repeat(1_200_000)}`, [at(3, 'longer than 1 MB')]],
+  ['name,price\nA,1\nTotal,1\n', [at(3, 'row of totals')]],
   ['name,price,images\nA,1,javascript:void(0)\n', [at(2, 'http')]],
   ['name,price,published\nA,1,maybe\n', [at(2, 'not one of')]],
   ['name;price;quantity\nA;1;1.000\n', [at(2, 'ambiguous')]],

@@ -10,6 +10,8 @@ import type { VariantRowField as Field } from './layouts.js';
 import { variantOf, type VariantRow } from './row-variant.js';
 
 const ON_SALE = { active: true, unlisted: true, draft: false, archived: false };
+/** The key of a spreadsheet's last row, which has a name and a price as a product does. */
+const TOTALS = /^\/(grand |sub)?totals?:?$/i;
 const TAXONOMY_ID = /^(gid:\/\/\S+|[a-z]{2}(-\d+)+|\d+)$/;
 const VARIANT_CELLS: Field[] = [
   'sku',
@@ -32,6 +34,8 @@ export async function* readVariantRows(
     const key = row.code('slug') || `/${row.text('name')}`;
     const keyField = row.has('slug') ? 'slug' : 'name';
     if (key === '/') row.error(keyField, 'is blank, so the row belongs to no product');
+    else if (TOTALS.test(key))
+      row.error('name', 'looks like a row of totals. Delete it, or give it a slug');
     else if (!groups.get(key)?.push(row)) groups.set(key, [row]);
     await pace();
   }
