@@ -15,11 +15,12 @@ const TAMPERINGS = [
 ] as const;
 
 export function audit(shop: Shop) {
+  let id: number;
   beforeAll(async () => {
     // They sort first, which puts the audited SKU past the first page.
     await register(shop, Object.fromEntries(times(2000, (n) => [`a-${n}`, 1])));
     await register(shop, { audited: 5 });
-    await stockOf(shop).reserve({ audited: 2 }, { reference: 'audited' });
+    id = (await stockOf(shop).reserve({ audited: 2 }, { reference: 'audited' })).body.id;
   });
 
   test.each(TAMPERINGS)('it finds UPDATE %s', async (update, wrong, right, finding) => {
@@ -27,5 +28,12 @@ export function audit(shop: Shop) {
     const found = await findings(shop);
     await shop.sql(`UPDATE ${update.replace('#', String(right))}`);
     expect(found).toContainEqual(expect.stringMatching(finding));
+  });
+
+  test("a reservation whose SKU's row is gone is refused, and fails no batch", async () => {
+    await shop.sql(`UPDATE stock_item SET sku = 'elsewhere' ${SKU}`);
+    const { body } = await stockOf(shop).step(id, 'confirm');
+    await shop.sql("UPDATE stock_item SET sku = 'audited' WHERE sku = 'elsewhere'");
+    expect(body.code).toBe('sku_not_found');
   });
 }

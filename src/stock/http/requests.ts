@@ -16,10 +16,12 @@ const ttlSeconds = z.int().min(1).max(86_400).describe('How long to hold the uni
 /** The length is checked first, so an overlong list is refused without a look at its lines. */
 function lines<Line>(line: z.ZodType<Line>, max: number): z.ZodType<Line[]> {
   const error = `must have 1 to ${max} lines`;
-  return z.preprocess((value, context) => {
+  const refuseOverlong = (value: unknown, context: z.RefinementCtx): unknown => {
     if (Array.isArray(value) && value.length > max) context.addIssue(error);
     return value;
-  }, z.array(line).min(1, error).max(max));
+  };
+  // Without `nonoptional`, the OpenAPI document would not list the field as required.
+  return z.preprocess(refuseOverlong, z.array(line).min(1, error).max(max)).nonoptional();
 }
 
 /** Makes one line of those with the same SKU. */

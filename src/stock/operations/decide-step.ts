@@ -17,6 +17,9 @@ const SATISFIED_BY: Record<Step['kind'], ReservationStatus[]> = {
 export function decideStep(draft: Draft, { request, reservationId }: StepOperation): Decision {
   const reservation = draft.reservations.get(reservationId);
   if (!reservation) return Problem.notFound('reservation', reservationId);
+  // Only a row deleted by hand is missing, and that must not fail the whole batch.
+  const lost = reservation.lines.find(({ sku }) => !draft.items.has(sku));
+  if (lost) return Problem.notFound('sku', lost.sku);
   const wasHeld = reservation.status === 'held';
 
   // The deadline decides, and not whether a sweep has come by yet.
