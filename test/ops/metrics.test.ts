@@ -57,6 +57,7 @@ describe('/metrics', () => {
       await shop.service.get(`/stock/items/sku-${n}`).expect(404);
     }
     await wander(0);
+    await scrape();
     const before = Object.keys(await scrape());
     for (let n = 1; n <= 10; n++) await wander(n);
     expect(Object.keys(await scrape())).toEqual(before);

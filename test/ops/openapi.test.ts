@@ -80,6 +80,8 @@ describe('the OpenAPI document', () => {
     expect(contract.operation('POST /stock/deductions').spec.parameters).toContainEqual(
       expect.objectContaining({ name: 'Idempotency-Key', in: 'header', required: true }),
     );
+    const { headers } = contract.operation('POST /stock/deductions').spec.responses[201];
+    expect(headers).toHaveProperty('Idempotent-Replayed');
   });
 
   it('has an example for each JSON body, which succeeds on the demo shop', async () => {

@@ -39,6 +39,7 @@ const HEADERS = {
   'Cache-Status': header('RFC 9211. `detail=stale` marks the last good copy: the database is down'),
   'Retry-After': header('Seconds to wait before trying again'),
   'WWW-Authenticate': header('`Bearer`'),
+  'Idempotent-Replayed': { ...header('`true` on the answer to a repeat'), required: false },
 };
 type HeaderName = keyof typeof HEADERS;
 
@@ -72,12 +73,11 @@ export function addSharedParts(method: string, path: string, operation: Operatio
   }
   // An empty path parameter matches no route.
   if (path.includes('{') && responses[404]) responses[404].description += ', `route_not_found`';
-  const isCached = 304 in responses;
-  if (isCached) {
+  if (304 in responses) {
     operation.parameters = [...(operation.parameters ?? []), refer('parameters', 'If-None-Match')];
   }
   for (const [status, response] of Object.entries(responses)) {
-    const shared = headersOf(Number(status), isCached).map((name) => [
+    const shared = headersOf(Number(status), operation).map((name) => [
       name,
       refer('headers', name),
     ]);
@@ -85,9 +85,11 @@ export function addSharedParts(method: string, path: string, operation: Operatio
   }
 }
 
-function headersOf(status: number, isCached: boolean): HeaderName[] {
+function headersOf(status: number, { responses, parameters }: OperationObject): HeaderName[] {
+  const isKeyed = parameters?.some((each) => 'name' in each && each.name === 'Idempotency-Key');
   const names: HeaderName[] = ['X-Replica', 'X-Request-Id'];
-  if (isCached && status < 400) names.push('ETag', 'Cache-Status');
+  if (304 in responses && status < 400) names.push('ETag', 'Cache-Status');
+  if (isKeyed && status < 400) names.push('Idempotent-Replayed');
   if (status === 401) names.push('WWW-Authenticate');
   if (status === 503) names.push('Retry-After');
   return names;
