@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import {
   type Replica,
   startProxy,
@@ -62,6 +62,7 @@ describe('an outage', () => {
     const start = replica.output().length;
 
     links[name].cut();
+    onTestFinished(links[name].heal);
     await readiness().toEqual({ status: 'degraded', degraded: [name] });
     expect(await traffic()).toEqual([]);
     const metrics = await clientOf(replica.url, token).get('/metrics');
