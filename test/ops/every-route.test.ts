@@ -57,7 +57,7 @@ describeShop('every documented route', (shop) => {
     await pLimit(8).map(guarded, async (operation) => {
       const parts = await api.sample(operation);
       // Twice with the right token first: whatever remembers an answer must not give it away.
-      if (operation.method === 'GET') for (const _ of [1, 2]) await api.ask(operation, parts);
+      if (operation.method === 'GET') for (let i = 0; i < 2; i++) await api.ask(operation, parts);
       const refusals: [string, number][] = [
         ['', 401],
         [`${ADMIN_TOKEN}x`, 401],
