@@ -140,6 +140,14 @@ describeShop('product lists', (shop) => {
     expect(namesOf(items)).toEqual(cheapest.map((id) => `Leaf ${id}`));
   });
 
+  it.each(['price', '-price', 'name'])('finds matches that lie far apart, by %s', async (sort) => {
+    const query = { q: 'leaf 99', sort };
+    // With so long a page, the whole index is within reach, and nothing is scanned.
+    const walked = await walk('/products', { ...query, limit: 200 });
+    expect(walked).toHaveLength(7);
+    expect(await walk('/products', { ...query, limit: 2 })).toEqual(walked);
+  });
+
   describe('search', () => {
     const [tea, shirt, towel, boots] = [
       '西湖龙井绿茶',

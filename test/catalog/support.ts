@@ -1,5 +1,6 @@
 import { CacheService } from '../../src/cache/index.js';
 import { insertCategories } from '../../src/catalog/categories/category-store.js';
+import type { CategoryRow } from '../../src/catalog/categories/category.schemas.js';
 import { toDraft } from '../../src/catalog/products/product-draft.js';
 import { ProductStore } from '../../src/catalog/products/product-store.js';
 import { newProductSchema } from '../../src/catalog/products/product.schemas.js';
@@ -51,7 +52,11 @@ export const draftOf = (fields: object) =>
   toDraft({ slug: unique('slug'), currency: 'USD', ...newProductSchema.parse(fields) });
 
 /** Many rows in one write, since each write over HTTP waits for the cache's lease. */
-export function seed(shop: Shop, categories: { id: number }[], products: object[] = []) {
+export function seed(
+  shop: Shop,
+  categories: (Partial<CategoryRow> & { id: number })[],
+  products: object[] = [],
+) {
   const defaults = { name: 'Category', parentId: null, sort: 0, visible: true };
   const rows = categories.map((category) => ({ ...defaults, ...category }));
   const writes = products.map((fields) => ({ draft: draftOf(fields) }));

@@ -13,7 +13,7 @@ function sortKeys({ name, variants }: ProductDraft): SqlRow {
   };
 }
 
-export function productRow(draft: ProductDraft, now: number): SqlRow {
+export function productRow(draft: ProductDraft, updatedAt: number): SqlRow {
   const { name, slug, vendor, currency, tags, variants } = draft;
   return {
     name,
@@ -21,7 +21,7 @@ export function productRow(draft: ProductDraft, now: number): SqlRow {
     vendor,
     currency,
     published: Number(draft.published),
-    updated_at: now,
+    updated_at: updatedAt,
     ...sortKeys(draft),
     // Tells a search whether `name_key` still stands for the name, or SQL has changed it since.
     keyed_name: name,

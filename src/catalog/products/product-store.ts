@@ -3,6 +3,7 @@ import type { EntityManager } from 'typeorm';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { SkuRegistry } from '../../stock/index.js';
 import { deleteIn, insertRows, selectIn, updateRows } from '../bulk-sql.js';
+import { isUnchanged } from './product-draft.js';
 import { readProducts } from './product-reader.js';
 import { PARTS, productRow } from './product-rows.js';
 import type { Product, ProductDraft } from './product.schemas.js';
@@ -85,9 +86,11 @@ export class ProductStore {
 
   private async saveProductRows(tx: EntityManager, writes: ProductWrite[]): Promise<number[]> {
     const now = Date.now();
-    const changed = lazily(writes, ({ draft, current }) =>
-      current ? [{ id: current.id, ...productRow(draft, now) }] : [],
-    );
+    const changed = lazily(writes, ({ draft, current }) => {
+      if (!current) return [];
+      const updatedAt = isUnchanged(current, draft) ? Date.parse(current.updatedAt) : now;
+      return [{ id: current.id, ...productRow(draft, updatedAt) }];
+    });
     await updateRows(tx, 'product', changed);
 
     const drafts = writes.filter(({ current }) => !current).map(({ draft }) => draft);

@@ -4,7 +4,7 @@ import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { Problem } from '../../platform/problem.js';
 import { lockCatalog } from '../catalog-guard.js';
 import { existingCategories } from '../categories/category-store.js';
-import { isUnchanged, toDraft } from './product-draft.js';
+import { toDraft } from './product-draft.js';
 import { ProductStore, type ProductWrite } from './product-store.js';
 import type { NewProduct, Product, ProductChanges } from './product.schemas.js';
 import { numberedSlug, slugify } from './slug.js';
@@ -27,8 +27,8 @@ export class ProductWriter {
   async update(tx: EntityManager, id: number, changes: ProductChanges): Promise<Product> {
     await lockCatalog(tx);
     const current = await this.mustFind(tx, id);
-    const draft = toDraft({ ...current, ...changes });
-    return isUnchanged(current, draft) ? current : this.checkAndSave(tx, { draft, current });
+    // Saved even if nothing differs: that brings the keys of a product changed by SQL up to date.
+    return this.checkAndSave(tx, { draft: toDraft({ ...current, ...changes }), current });
   }
 
   async remove(tx: EntityManager, id: number): Promise<void> {

@@ -7,11 +7,19 @@ export interface Condition {
   values?: SqlValue[];
 }
 
+export function allOf(conditions: Condition[]): Condition {
+  return {
+    sql: conditions.map(({ sql }) => sql).join(' AND ') || '1 = 1',
+    values: conditions.flatMap(({ values = [] }) => values),
+  };
+}
+
 /** A name that SQL has changed is searched as it is now, with what folding the database has. */
 const FOLDED_NAME = 'CASE WHEN name = keyed_name THEN name_key ELSE LOWER(name) END';
 
+/** The longest first: it is likely the rarest, and spares most rows the other tests. */
 export function searchWords(q: string): string[] {
-  return [...new Set(fold(q).match(/[^\s、。]+/g))];
+  return [...new Set(fold(q).match(/\S+/g))].sort((a, b) => b.length - a.length);
 }
 
 /** Conditions on `product`. A word matches anywhere, since Chinese has no spaces to begin one. */

@@ -5,8 +5,9 @@ import { findFilledSubtree } from '../../categories/category-store.js';
 import { findCategory } from '../../categories/category-views.js';
 import { filtersOf, type Condition } from './filters.js';
 import type { ListQuery } from './list-query.js';
-import { mergeRuns, type Runs } from './merge-runs.js';
-import { cursorSchema, ORDERS } from './orders.js';
+import { mergeRuns, productsWhere, type Runs } from './merge-runs.js';
+import { cursorSchema, ORDERS, type Order, type Place } from './orders.js';
+import { sortedSearch } from './sorted-search.js';
 
 /** The ids on one page of a list. Null if the audience knows no such category. */
 export async function findPageOfIds(
@@ -23,17 +24,21 @@ export async function findPageOfIds(
     if (categoryIds.length === 0) return { items: [], nextCursor: null };
   }
   const published = audience === 'public' ? true : query.published;
-  const runs = runsOf(categoryIds, filtersOf(query), published);
-  const places = await mergeRuns(db, runs, ORDERS[sort], after, limit + 1);
+  const places = await findPlaces(db, { ...query, published }, categoryIds, after);
   const { items, nextCursor } = toPage(places, limit, (place) => ({ sort, ...place }));
   return { items: items.map(({ id }) => id), nextCursor };
 }
 
-function runsOf(
+function findPlaces(
+  db: EntityManager,
+  query: ListQuery,
   categoryIds: number[] | undefined,
-  filters: Condition[],
-  published: boolean | undefined,
-): Runs {
+  after: Place | undefined,
+): Promise<Place[]> {
+  const { published } = query;
+  const order: Order = ORDERS[query.sort];
+  const count = query.limit + 1;
+  const filters = filtersOf(query);
   const shown = (flag: string): Condition[] =>
     published === undefined ? [] : [{ sql: `${flag} ${published ? '<>' : '='} 0` }];
 
@@ -41,13 +46,18 @@ function runsOf(
     // Not a join, which would let the planner start from `product` and sort afterwards.
     const flag = shown('(SELECT published FROM product WHERE product.id = product_id)');
     const each = categoryIds.map((id) => [{ sql: 'category_id = ?', values: [id] }, ...flag]);
-    return { table: 'product_category', idColumn: 'product_id', each };
+    const runs: Runs = { table: 'product_category', idColumn: 'product_id', each };
+    return mergeRuns(db, runs, order, after, count);
   }
   const conditions = [...shown('published'), ...filters];
-  if (categoryIds) {
-    // Integers from the database, and possibly more of them than a statement has parameters.
-    const members = `SELECT product_id FROM product_category WHERE category_id IN (${categoryIds.join(',')})`;
-    conditions.push({ sql: `id IN (${members})` });
-  }
-  return { table: 'product', idColumn: 'id', each: [conditions] };
+  if (categoryIds) conditions.push(inCategories(categoryIds));
+  return order.key && filters.length > 0
+    ? sortedSearch(db, conditions, { ...order, key: order.key }, after, count)
+    : mergeRuns(db, productsWhere(conditions), order, after, count);
+}
+
+/** Inlined: they are integers from the database, and may outnumber a statement's parameters. */
+function inCategories(ids: number[]): Condition {
+  const members = `SELECT product_id FROM product_category WHERE category_id IN (${ids.join(',')})`;
+  return { sql: `id IN (${members})` };
 }

@@ -1,5 +1,5 @@
 import type { EntityManager } from 'typeorm';
-import type { Condition } from './filters.js';
+import { allOf, type Condition } from './filters.js';
 import { comparePlaces, type Order, type Place } from './orders.js';
 
 /** Runs of products that an index already has in order: a whole table, or one for each category. */
@@ -8,6 +8,10 @@ export interface Runs {
   idColumn: string;
   /** For each run, what selects it. */
   each: Condition[][];
+}
+
+export function productsWhere(conditions: Condition[]): Runs {
+  return { table: 'product', idColumn: 'id', each: [conditions] };
 }
 
 /** The first statement is small, to find a bound for the rest. SQLite allows 500 in a UNION. */
@@ -85,10 +89,10 @@ function readRuns(db: EntityManager, runs: Runs, order: Order, count: number): P
     return `ORDER BY ${terms.join(', ')} LIMIT ${count}`;
   };
   const selects = each.map((conditions) => {
-    const where = conditions.map(({ sql }) => sql).join(' AND ') || '1 = 1';
+    const where = allOf(conditions).sql;
     const run = `SELECT ${columns} FROM ${table} WHERE ${where} ${first(order.key, idColumn)}`;
     return `SELECT * FROM (${run}) run`;
   });
-  const values = each.flat().flatMap(({ values = [] }) => values);
+  const { values } = allOf(each.flat());
   return db.query(`${selects.join(' UNION ')} ${first(order.key && '`key`', 'id')}`, values);
 }
