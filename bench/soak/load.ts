@@ -1,0 +1,34 @@
+/**
+ * A wrk script that mixes a storefront's reads with orders and catalog writes. Searches and
+ * missing ids never repeat, so anything that keeps an entry per request shows as growth.
+ */
+export function mixedLoad(productIds: number[], skus: string[]): string {
+  return `
+local products = {${productIds.join()}}
+local skus = {${skus.map((sku) => JSON.stringify(sku)).join()}}
+local n = 0
+
+local function any(list) return list[math.random(#list)] end
+local function get(path) return wrk.format("GET", path) end
+local function send(method, path, body)
+  local headers = {["Content-Type"] = "application/json", ["Idempotency-Key"] = "soak-" .. n}
+  headers.Authorization = wrk.headers.Authorization
+  return wrk.format(method, path, headers, body)
+end
+local function items() return '"items":[{"sku":"' .. any(skus) .. '","quantity":1}]' end
+
+function request()
+  n = n + 1
+  local roll = math.random(1000)
+  if roll <= 300 then return get("/index/catalog.json") end
+  if roll <= 600 then return get("/products/" .. any(products)) end
+  if roll <= 680 then return get("/products?limit=20") end
+  if roll <= 700 then return get("/products?q=word" .. n) end
+  if roll <= 750 then return get("/products/" .. (1000000 + n)) end
+  if roll <= 830 then return get("/availability?sku=" .. any(skus)) end
+  if roll <= 870 then return get("/users/list") end
+  if roll <= 970 then return send("POST", "/stock/deductions", "{" .. items() .. "}") end
+  if roll <= 995 then return send("POST", "/stock/reservations", '{"ttlSeconds":2,' .. items() .. "}") end
+  return send("PATCH", "/products/" .. any(products), '{"vendor":"Vendor ' .. n .. '"}')
+end`;
+}
