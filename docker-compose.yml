@@ -30,6 +30,7 @@ services:
       DATA_DIR: /app/data
       DATABASE_URL: mysql://catalog:${MYSQL_PASSWORD:?copy .env.example to .env}@mysql:3306/catalog
       REDIS_URL: redis://redis:6379
+      MYSQL_ROOT_PASSWORD: '' # In .env, but no business of a replica's.
       BINLOG: ${BINLOG:-true}
     volumes:
       - token:/app/data
