@@ -83,7 +83,7 @@ describe('three replicas behind nginx', () => {
     const csv = 'id,name,parent_id,sort,visible\n9001,Tents,,0,1\n9002,Pegs,nine,0,1\n';
     const file = await api.send('POST', '/imports/categories', csv, { 'content-type': 'text/csv' });
     expect(file.status).toBe(422);
-    expect(file.body.errors).toEqual([{ line: 3, message: expect.stringContaining('parent_id') }]);
+    expect(file.body.errors).toEqual([{ line: 3, message: expect.stringContaining('"nine"') }]);
 
     expect(await categories()).toEqual(before);
   });
