@@ -49,6 +49,13 @@ describeShop('categories', (shop) => {
     });
   });
 
+  it.concurrent('takes back a category as it was read, and changes no other', async () => {
+    const [parent, child] = await addChain(shop, 'Parent', 'Child');
+    const read = await get(shop, `/categories/${child}`);
+    await patch(child, { ...read, id: parent, name: 'Renamed' }).expect(200);
+    expect(await pathOf(child)).toEqual(['Parent', 'Renamed']);
+  });
+
   it.concurrent('moves a subtree, and every path below it follows', async () => {
     const [[, b, c, d], [x]] = await Promise.all([
       addChain(shop, 'A', 'B', 'C', 'D'),

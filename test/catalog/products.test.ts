@@ -73,6 +73,12 @@ describeShop('products', (shop) => {
     expect((await patch(id, { tags: fields.tags })).body).toEqual(changed);
   });
 
+  it.concurrent('takes back a product as it was read, and keeps its id and times', async () => {
+    const product = await addProduct(shop);
+    const forged = { id: 987_654, createdAt: '2001-01-01T00:00:00.000Z' };
+    expect((await patch(product.id, { ...product, ...forged }).expect(200)).body).toEqual(product);
+  });
+
   it.concurrent.each([
     ['name', { name: ' ' }],
     ['name', { name: 'x'.repeat(256) }],

@@ -36,7 +36,7 @@ export async function updateCategory(
 ): Promise<Category> {
   await lockCatalog(tx);
   const current = await mustFind(tx, id);
-  const row = { ...current, ...changes };
+  const row = { ...current, ...changes, id };
   if (row.parentId !== current.parentId) checkMove(await findCategories(tx), row);
   await updateCategories(tx, [row]);
   return mustFind(tx, id);

@@ -44,5 +44,8 @@ export const newCategorySchema = z.strictObject({
 });
 export type NewCategory = z.output<typeof newCategorySchema>;
 
-export const categoryChangesSchema = newCategorySchema.partial();
-export type CategoryChanges = z.output<typeof categoryChangesSchema>;
+/** The service's own fields are ignored, so that a category can be sent back as it was read. */
+export const categoryChangesSchema = newCategorySchema
+  .extend({ id: id.readonly(), path: categorySchema.shape.path.readonly() })
+  .partial();
+export type CategoryChanges = Partial<NewCategory>;

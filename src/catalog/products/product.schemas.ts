@@ -93,11 +93,19 @@ export const productFields = {
   variants: z.array(z.strictObject(variantFields)).min(1).max(MAX_VARIANTS),
 };
 
-export const productChangesSchema = z.strictObject(productFields).partial();
-export type ProductChanges = z.output<typeof productChangesSchema>;
-
-export const newProductSchema = productChangesSchema.extend({
-  name: productFields.name,
-  variants: productFields.variants,
-});
+export const newProductSchema = z
+  .strictObject(productFields)
+  .partial()
+  .extend({ name: productFields.name, variants: productFields.variants });
 export type NewProduct = z.output<typeof newProductSchema>;
+
+/** The service's own fields are ignored, so that a product can be sent back as it was read. */
+export const productChangesSchema = z
+  .strictObject({
+    ...productFields,
+    id: id.readonly(),
+    createdAt: z.string().readonly(),
+    updatedAt: z.string().readonly(),
+  })
+  .partial();
+export type ProductChanges = Partial<NewProduct>;
