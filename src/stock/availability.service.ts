@@ -13,7 +13,12 @@ const MAX_REMEMBERED = 20_000;
 /** Whether SKUs can be bought, for storefronts. It gives no quantity away. */
 @Injectable()
 export class AvailabilityService {
-  private readonly recent = new LRUCache<string, boolean>({ max: MAX_REMEMBERED, ttl: MAX_AGE_MS });
+  private readonly recent = new LRUCache<string, boolean>({
+    max: MAX_REMEMBERED,
+    ttl: MAX_AGE_MS,
+    // By default it keeps its idea of the time until a timer fires, however long the process stalls.
+    ttlResolution: 0,
+  });
   private readonly reader = new SharedReader((skus: string[]) => this.load(skus));
 
   constructor(

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { LockService } from '../../src/lock/index.js';
+import { AvailabilityService } from '../../src/stock/availability.service.js';
 import { StockCounters } from '../../src/stock/index.js';
 import { useShop } from '../support/shop.js';
 import { blockRow, eventually, passTime, register, rowIsAwaited } from './support.js';
@@ -87,5 +88,35 @@ describe('batches', () => {
     await unblock();
     expect(tally(await admitted)).toEqual({ 201: 40 });
     expect(await stock.level('rush')).toEqual([60, 0]);
+  });
+
+  test('past the whole queue every SKU gets 503, until there is room again', async () => {
+    const stock = stockOf(shop);
+    // An order of 100 lines counts as ten, so four of them fill the share of its first SKU.
+    const rest = Object.fromEntries(times(99, (n) => [`rest-${n}`, 1]));
+    await register(shop, { first: 0, next: 0, quiet: 0, ...rest }, 'continue');
+    await queued(0);
+    const unblocks = [await block('first'), await block('next')];
+    const admitted = [];
+    for (const sku of ['first', 'next']) {
+      admitted.push(stock.deduct({ [sku]: 1, ...rest }));
+      await awaited(sku);
+      admitted.push(...times(3, () => stock.deduct({ [sku]: 1, ...rest })));
+      await queued(admitted.length);
+    }
+    expect((await stock.deduct({ quiet: 1 })).body.code).toBe('overloaded');
+    await Promise.all(unblocks.map((unblock) => unblock()));
+    expect(tally(await Promise.all(admitted))).toEqual({ 201: 8 });
+    expect((await stock.deduct({ quiet: 1 })).status).toBe(201);
+  });
+
+  test('availability shows a sale after a second, even if the process stalled for it', async () => {
+    const ask = () => shop.app.get(AvailabilityService).of(['stalled']);
+    await register(shop, { stalled: 1 });
+    expect(await ask()).toEqual({ stalled: true });
+    await stockOf(shop).deduct({ stalled: 1 });
+    await ask();
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
+    expect(await ask()).toEqual({ stalled: false });
   });
 });
