@@ -57,6 +57,28 @@ describe('the catalog in the cache', () => {
     await shop.anyone.get('/products/3').expect(200);
   });
 
+  // One write at a time: among concurrent tests, another's write would void the entries too.
+  it('shows each kind of write in every cached answer that it changes', async () => {
+    const shows = async (text: string, ...paths: string[]) => {
+      const answers = await Promise.all(paths.map((path) => shop.anyone.get(path)));
+      return answers.map((answer) => answer.text.includes(text));
+    };
+    const product = { name: 'Made', categoryIds: [2], variants: [{ sku: 'new', price: '1' }] };
+    for (const [kind, id, fields, lists] of [
+      ['/categories', 3, { name: 'Made', parentId: 1 }, [MENU, '/categories']],
+      ['/products', 4, product, ['/products', '/products?categoryId=1']],
+    ] as const) {
+      const paths = [`${kind}/${id}`, ...lists];
+      expect(await shows('Made', ...paths)).toEqual([false, false, false]);
+      await shop.admin.post(kind).send(fields).expect(201);
+      expect(await shows('Made', ...paths)).toEqual([true, true, true]);
+      await shop.admin.patch(`${kind}/${id}`).send({ name: 'Renamed' }).expect(200);
+      expect(await shows('Renamed', ...paths)).toEqual([true, true, true]);
+      await shop.admin.delete(`${kind}/${id}`).expect(204);
+      expect(await shows('Renamed', ...paths)).toEqual([false, false, false]);
+    }
+  });
+
   it('warms the entries that a visit starts with', async () => {
     await behindOurBack(shop);
     await shop.admin.post('/admin/cache/warm').expect(200);

@@ -17,8 +17,8 @@ export interface StockCluster {
   clients: [StockClient, StockClient, StockClient];
   /** Takes the replicas in turn. */
   client(index: number): StockClient;
-  /** Creates a product with these SKUs and quantities. */
-  stock(quantities: Record<string, number>): Promise<void>;
+  /** Creates a product with these SKUs and quantities, and returns its id. */
+  stock(quantities: Record<string, number>): Promise<number>;
 }
 
 /** Three processes on servers of their own, for the enclosing `describe`. */
@@ -41,8 +41,10 @@ export function useCluster(): StockCluster {
     async function stock(quantities: Record<string, number>) {
       const variants = Object.keys(quantities).map((sku) => ({ sku, price: '1' }));
       const product = { name: variants[0]!.sku, variants };
-      await clientOf(cluster.url, cluster.adminToken).post('/products').send(product).expect(201);
+      const admin = clientOf(cluster.url, cluster.adminToken);
+      const { body } = await admin.post('/products').send(product).expect(201);
       expect((await clients[0]!.count(quantities)).status).toBe(201);
+      return body.id as number;
     }
     Object.assign(setup, { cluster, proxy, clients, stock, client: (n: number) => clients[n % 3] });
   });

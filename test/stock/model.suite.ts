@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
 import { ExpirySweeper } from '../../src/stock/expiry-sweeper.js';
+import type { Level } from '../../src/stock/item.js';
 import type { Shop } from '../support/shop.js';
 import { advance, apply, type Command, levelIn, type Model, TTL_SECONDS } from './model.js';
 import { type Answer, eventually, passTime, register, stockOf } from './support.js';
@@ -78,7 +79,12 @@ async function play(shop: Shop, prefix: string, rounds: any[], seen: Set<string>
     return answer;
   }
 
-  const levels = () => Promise.all(SKUS.map((sku) => stock.level(prefix + sku)));
+  async function levels() {
+    const named = new URLSearchParams(SKUS.map((sku): [string, string] => ['sku', prefix + sku]));
+    const items: Level[] = (await stock.get(`items?${named}`)).body.items;
+    const bySku = new Map(items.map(({ sku, onHand, reserved }) => [sku, [onHand, reserved]]));
+    return SKUS.map((sku) => bySku.get(prefix + sku));
+  }
   const levelsIn = (model: Model) => SKUS.map((sku) => levelIn(model, sku));
   const items = Object.fromEntries(SKUS.map((sku) => [sku, { policy: 'deny', onHand: 4 }]));
   await register(shop, own({ a: 4, A: 4, b: 4 }));

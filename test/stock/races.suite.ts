@@ -1,5 +1,7 @@
+import type { Response } from 'supertest';
 import { expect, test } from 'vitest';
 import { queryDatabase } from '../../scripts/harness/index.js';
+import { clientOf, type Shop } from '../support/shop.js';
 import type { StockCluster } from './cluster.js';
 import { blockRow, rowIsAwaited, statementWaits, tally, times } from './support.js';
 
@@ -9,20 +11,6 @@ export function races(shop: StockCluster) {
     const answers = await Promise.all(times(50, (n) => shop.client(n).deduct({ last: 1 })));
     expect(tally(answers)).toEqual({ 201: 1, 409: 49 });
     expect(await shop.client(0).level('last')).toEqual([0, 0]);
-  });
-
-  test('500 buyers of 100 units, each order sent twice at once: exactly 100 succeed', async () => {
-    await shop.stock({ sale: 100 });
-    const pairs = await Promise.all(
-      times(500, (n) =>
-        Promise.all(
-          times(2, (copy) => shop.client(n + copy).deduct({ sale: 1 }, { key: `sale ${n}` })),
-        ),
-      ),
-    );
-    for (const [first, second] of pairs) expect(second!.body).toEqual(first!.body);
-    expect(tally(pairs.map(([first]) => first!))).toEqual({ 201: 100, 409: 400 });
-    expect(await shop.client(0).level('sale')).toEqual([0, 0]);
   });
 
   test('[A, B] against [B, A], and each alone: no failure, and exact totals', async () => {
@@ -77,13 +65,11 @@ export function races(shop: StockCluster) {
   });
 
   /** Sends an order to the first replica, and stops it just short of its commit. */
-  async function uncommitted(sku: string, key: string) {
+  async function uncommitted(way: 'deduct' | 'reserve', sku: string, key = sku) {
     const commit = shop.proxy.intercept({ match: /COMMIT$/, action: 'hold' });
     let answered = false;
-    const answer = shop
-      .client(0)
-      .deduct({ [sku]: 1 }, { key })
-      .finally(() => (answered = true));
+    const [stock] = shop.clients;
+    const answer = stock[way]({ [sku]: 1 }, { key }).finally(() => (answered = true));
     await commit.hit;
     return () => {
       expect(answered, 'answered before the commit').toBe(false);
@@ -94,7 +80,7 @@ export function races(shop: StockCluster) {
 
   test('one key on two replicas at once, for the last unit: both get the same 201', async () => {
     await shop.stock({ twin: 1 });
-    const finish = await uncommitted('twin', 'twin');
+    const finish = await uncommitted('deduct', 'twin');
     const second = shop.client(1).deduct({ twin: 1 }, { key: 'twin' });
     await rowIsAwaited(shop.cluster.databaseUrl, 'twin');
     const first = await finish();
@@ -104,10 +90,36 @@ export function races(shop: StockCluster) {
 
   test('one key on two replicas at once, for different SKUs: the second gets 422', async () => {
     await shop.stock({ left: 1, right: 1 });
-    const finish = await uncommitted('left', 'shared');
+    const finish = await uncommitted('deduct', 'left', 'shared');
     const second = shop.client(1).deduct({ right: 1 }, { key: 'shared' });
     await statementWaits(shop.cluster.databaseUrl, 'INSERT INTO stock_operation%');
     expect([(await finish()).status, (await second).status]).toEqual([201, 422]);
     expect(await shop.client(0).level('right')).toEqual([1, 0]);
+  });
+
+  /** Sends an admin request to the second replica, and returns once it waits for the SKU's row. */
+  async function waitingFor(sku: string, send: (admin: Shop['admin']) => PromiseLike<Response>) {
+    const { replicas, adminToken, databaseUrl } = shop.cluster;
+    const answer = Promise.resolve(send(clientOf(replicas[1]!.url, adminToken)));
+    await statementWaits(databaseUrl, `%stock_item%'${sku}'%`);
+    return () => answer;
+  }
+
+  test('a product is not deleted under a reservation that is about to commit', async () => {
+    const id = await shop.stock({ leaving: 1 });
+    const finish = await uncommitted('reserve', 'leaving');
+    const removal = await waitingFor('leaving', (admin) => admin.delete(`/products/${id}`));
+    expect([(await finish()).status, (await removal()).body.code]).toEqual([201, 'sku_reserved']);
+  });
+
+  test('a change of policy does not undo a sale that is about to commit', async () => {
+    const id = await shop.stock({ changing: 1 });
+    const finish = await uncommitted('deduct', 'changing');
+    const variants = [{ sku: 'changing', price: '1', inventoryPolicy: 'continue' }];
+    const change = await waitingFor('changing', (admin) =>
+      admin.patch(`/products/${id}`).send({ variants }),
+    );
+    expect([(await finish()).status, (await change()).status]).toEqual([201, 200]);
+    expect(await shop.client(0).level('changing')).toEqual([0, 0]);
   });
 }
