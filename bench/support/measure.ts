@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { run } from '../../scripts/harness/index.js';
 
 /** The nearest-rank percentile; `rank` is from 0 to 100. */
@@ -8,9 +9,13 @@ export function percentile(samples: ArrayLike<number>, rank: number): number {
 
 export const median = (samples: ArrayLike<number>): number => percentile(samples, 50);
 
-/** A process's resident memory in MB. */
+/** A process's resident memory in MB. Starting `ps` this often slows what is being measured. */
 export async function residentMb(pid: number): Promise<number> {
-  return Number(await run('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024;
+  const kilobytes =
+    process.platform === 'linux'
+      ? /VmRSS:\s*(\d+)/.exec(await readFile(`/proc/${pid}/status`, 'utf8'))?.[1]
+      : await run('ps', ['-o', 'rss=', '-p', String(pid)]);
+  return Number(kilobytes ?? 0) / 1024;
 }
 
 /** Runs `work`, sampling a process's resident memory ten times a second. */
