@@ -117,6 +117,7 @@ describe('prices', () => {
 test.each([
   ['Tea\nFood, Drink\n', ['Tea', 'Food, Drink']],
   ['path\nA>B\n"A > C, D",,\n', ['A', 'A > B', 'A > C, D']],
+  ['Caf\uFFFD\n', ['Caf\uFFFD']],
   ['1\tA\n2 – A > B\n', ['A', 'A > B']],
   ['Path;ID\nA > B;2\n', ['A', 'A > B']],
   ['id,name,parent_id\n1,15" wheels,NULL\n', ['15" wheels']],
@@ -139,7 +140,7 @@ test.each([
     `A > > B\n${'C > '.repeat(10)}C\nD > ${'x'.repeat(256)}\n`,
     [at(1, 'blank'), at(2, 'deeper'), at(3, '255')],
   ],
-  [Buffer.from('A\r\nCafé\r\nB\r\nThé\r\n', 'latin1'), [at(2, 'not UTF-8'), at(4, 'not UTF-8')]],
+  [Buffer.from('A\r\nCafé\r\nB\r\nThé\r\n', 'latin1'), [at(2, 'not UTF-8')]],
   [Buffer.from('\uFEFFid,name\n1,A\n', 'utf16le'), [at(1, 'not UTF-8')]],
   ['A\nB\0\n', [at(2, 'NUL')]],
 ])('a malformed category file is refused (%#)', async (file, errors) => {

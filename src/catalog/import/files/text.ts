@@ -7,8 +7,6 @@ export const MAX_ROWS = 500_000;
 export const TOO_MANY_ROWS = 'A file may have 500,000 rows at most. Split it.';
 export const PIECE_BYTES = 64 * 1024;
 
-const NOT_UTF8 = 'This is not UTF-8 text. Save the file as "CSV UTF-8".';
-const BOM = Buffer.from('\uFEFF');
 const LF = 10;
 
 export interface Line {
@@ -21,17 +19,24 @@ export interface Line {
 
 /** Checks that the file is UTF-8, and returns it with no BOM and with `\n` for every line end. */
 export async function plainText(file: Buffer, findings: Findings): Promise<Buffer> {
-  const text = await withUnixLineEnds(BOM.equals(file.subarray(0, 3)) ? file.subarray(3) : file);
-  if (isText(text)) return text;
-  for (const { number, bytes } of linesOf(text)) {
-    // A workbook or UTF-16 is wrong on every line, which is worth saying once.
-    if (number === 1 && bytes.includes(0)) throw findings.refusal(1, NOT_UTF8);
-    if (!isUtf8(bytes)) findings.error(number, NOT_UTF8);
-    else if (bytes.includes(0)) findings.error(number, 'Text cannot hold a NUL character.');
+  const decoder = new TextDecoder();
+  const pieces: Buffer[] = [];
+  for (let start = 0, end; start < file.length; start = end) {
+    end = start + PIECE_BYTES;
+    if (file[end] === LF) end++;
+    const piece = decoder.decode(file.subarray(start, end), { stream: end < file.length });
+    pieces.push(Buffer.from(piece.replace(/\r\n?/g, '\n')));
     await pace();
   }
-  findings.refuseIfErrors();
-  return text;
+  const text = Buffer.concat(pieces);
+
+  // One error is enough: saving the file again cures every line.
+  const [mark, fault] = isUtf8(file)
+    ? ['\0', 'Text cannot hold a NUL character.']
+    : ['\uFFFD', 'This is not UTF-8 text.'];
+  const offset = text.indexOf(mark);
+  if (offset < 0) return text;
+  throw findings.refusal(lineAt(text, offset), `${fault} Save the file as "CSV UTF-8".`);
 }
 
 /** Every line that is not empty. */
@@ -50,22 +55,8 @@ export function oneLine(value: string): string {
   return value.replace(/[\t\n\u00A0]/g, ' ').normalize();
 }
 
-const isText = (bytes: Buffer): boolean => isUtf8(bytes) && !bytes.includes(0);
-
-async function withUnixLineEnds(file: Buffer): Promise<Buffer> {
-  if (!file.includes('\r')) return file;
-  const text = Buffer.alloc(file.length);
-  let length = 0;
-  for (let start = 0, end; start < file.length; start = end) {
-    end = start + PIECE_BYTES;
-    if (file[end] === LF) end++;
-    // latin1 maps bytes to characters one to one, so a piece may end inside a character.
-    length += text.write(
-      file.toString('latin1', start, end).replace(/\r\n?/g, '\n'),
-      length,
-      'latin1',
-    );
-    await pace();
-  }
-  return text.subarray(0, length);
+function lineAt(text: Buffer, offset: number): number {
+  let line = 1;
+  for (let at = 0; at < offset; at++) if (text[at] === LF) line++;
+  return line;
 }
