@@ -162,6 +162,7 @@ test.each([
   [`name,price\nA,1\n${','.repeat(1_200_000)}`, [at(3, 'longer than 1 MB')]],
   ['name,price\nA,1\nTotal,1\n', [at(3, 'row of totals')]],
   ['name,price,images\nA,1,javascript:void(0)\n', [at(2, 'http')]],
+  [`name,price,images\nA,1,${'a|'.repeat(2000)}\n`, [at(2, 'more than 1000 values')]],
   ['name,price,published\nA,1,maybe\n', [at(2, 'not one of')]],
   ['name;price;quantity\nA;1;1.000\n', [at(2, 'ambiguous')]],
   [`name,price\n${'x'.repeat(1_200_000)},1\n`, [at(2, 'longer than 1 MB')]],
@@ -180,6 +181,13 @@ test("a sale's end is read as spreadsheets rewrite it, unless its two readings d
     expect((await ending(date))[0]!.variants[0]!.price, date).toBe(on.includes(date) ? '1' : '2');
   }
   expect(await errorsOf(ending('01/07/2030'))).toEqual([at(2, 'ambiguous')]);
+});
+
+test.each(['|', ', ', ';', '\n'])('image URLs may be separated by %j', async (separator) => {
+  const urls = ['https://img.example/w_9,h_9/a b.jpg', 'https://img.example/c.jpg'];
+  const row = `A,1,"${urls.join(separator)}"`;
+  const [product] = await productsIn(lines('name,price,images', row, row));
+  expect(product!.images.map(({ url }) => url)).toEqual(urls);
 });
 
 test('a barcode loses the separators that a spreadsheet gave it', async () => {

@@ -15,6 +15,9 @@ import type { Findings } from '../findings.js';
 
 const quantity = z.int().min(-MAX_QUANTITY).max(MAX_QUANTITY);
 
+/** A product's cells are read with no pause, so a list in one must be short. */
+const MAX_CELL_VALUES = 1000;
+
 /** What a spreadsheet leaves of a long code that it took for a number. */
 const ROUNDED = /^\d([.,]\d+)?E\+\d+$/i;
 const GROUPED = /^\d{1,3}(?:[,. ]\d{3}){2,}$/;
@@ -57,7 +60,7 @@ export function quantityIn(row: Row<'quantity'>): number | undefined {
 }
 
 export function tagsIn(row: Row<'tags'>, tags: string[]): string[] | undefined {
-  return row.has('tags') ? row.check('tags', productFields.tags, [...new Set(tags)]) : undefined;
+  return row.has('tags') ? row.check('tags', productFields.tags, tags) : undefined;
 }
 
 export function imagesIn<Field extends string>(
@@ -85,13 +88,18 @@ export function optionsIn<Field extends string>(
   return {};
 }
 
-export function listIn(cell: string, separator: string | RegExp): string[] {
-  return cell
-    ? cell
-        .split(separator)
-        .map((item) => item.trim())
-        .filter(Boolean)
-    : [];
+/** The distinct values in a cell that lists several. */
+export function listIn<Field extends string>(
+  row: Row<Field>,
+  field: Field,
+  separator: string | RegExp,
+): string[] {
+  const items = row.text(field).split(separator, MAX_CELL_VALUES + 1);
+  if (items.length > MAX_CELL_VALUES) {
+    row.error(field, `lists more than ${MAX_CELL_VALUES} values`);
+    return [];
+  }
+  return [...new Set(items.map((item) => item.trim()).filter(Boolean))];
 }
 
 const OPTION_NUMBERS = Array.from({ length: MAX_OPTIONS }, (_, index) => index + 1);

@@ -22,11 +22,11 @@ const given = <T>(inFile: T | undefined, otherwise: T): T =>
 /** Lays a product of the file over the stored one. What the file lacks stays. */
 export function mergeProduct(match: Match, context: MergeContext): ProductDraft {
   const { product, slug, current } = match;
+  const { images } = product;
   const currency = product.currency ?? current?.currency ?? context.currency;
   const categoryIds = [
     ...new Set(product.categories.map((entry) => context.categoryIds.get(entry)!)),
   ];
-  const images = [...new Map(product.images.map((image) => [image.url, image])).values()];
   const draft = {
     slug,
     name: product.name,
@@ -39,10 +39,14 @@ export function mergeProduct(match: Match, context: MergeContext): ProductDraft 
     images: images.length > 0 ? withStoredAlts(images, current?.images) : (current?.images ?? []),
     variants: mergeVariants(match, currency, context),
   };
-  const limits = { variants: MAX_VARIANTS, images: MAX_LIST_LENGTH, categoryIds: MAX_LIST_LENGTH };
-  for (const [list, max] of Object.entries(limits) as [keyof typeof limits, number][]) {
-    if (draft[list].length <= max) continue;
-    context.findings.error(product.line, `${quote(slug)} would have more than ${max} ${list}.`);
+  const limits: [noun: string, list: unknown[], max: number][] = [
+    ['variants', draft.variants, MAX_VARIANTS],
+    ['images', draft.images, MAX_LIST_LENGTH],
+    ['categories', draft.categoryIds, MAX_LIST_LENGTH],
+  ];
+  for (const [noun, { length }, max] of limits) {
+    if (length <= max) continue;
+    context.findings.error(product.line, `${quote(slug)} would have more than ${max} ${noun}.`);
   }
   return draft;
 }

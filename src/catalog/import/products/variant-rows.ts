@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { productFields } from '../../products/product.schemas.js';
+import { MAX_LIST_LENGTH, productFields } from '../../products/product.schemas.js';
 import type { Entry } from '../categories/entries.js';
 import { YES_OR_NO } from '../files/row.js';
 import { quote } from '../findings.js';
@@ -21,6 +21,8 @@ const VARIANT_CELLS: Field[] = [
   'barcode',
   'optionValue1',
 ];
+/** A URL may hold a comma or a space, so those separate only where another URL begins. */
+const BETWEEN_URLS = /\||[,; ] ?(?=https?:\/\/)/i;
 const position = z.int();
 
 /** Our own columns and Shopify's: the rows with one slug, wherever they are, make one product. */
@@ -77,7 +79,7 @@ function productOf(
       ? described.check('description', productFields.description, described.raw('description'))
       : undefined,
     vendor: cells.optional(from('vendor'), 'vendor', productFields.vendor),
-    tags: cells.tagsIn(tagged, cells.listIn(tagged.text('tags'), ',')),
+    tags: cells.tagsIn(tagged, cells.listIn(tagged, 'tags', ',')),
     published: onSale === false ? false : (published ?? onSale),
     currency,
     images: imagesOf(rows),
@@ -102,13 +104,18 @@ function rowGiving(rows: VariantRow[], field: Field): VariantRow {
 }
 
 function imagesOf(rows: VariantRow[]): FileProduct['images'] {
-  return rows
+  const ordered = rows
     .filter((row) => row.raw('images'))
     .map((row) => ({ row, place: row.integer('imagePosition', position) ?? Number.MAX_VALUE }))
-    .sort((a, b) => a.place - b.place)
-    .flatMap(({ row }) =>
-      cells.imagesIn(row, 'images', cells.listIn(row.text('images'), '|'), row.text('imageAlt')),
-    );
+    .sort((a, b) => a.place - b.place);
+  const seen = new Set<string>();
+  return ordered.flatMap(({ row }) => {
+    // Already too many, which is reported with the product's other limits.
+    if (seen.size > MAX_LIST_LENGTH) return [];
+    const urls = cells.listIn(row, 'images', BETWEEN_URLS).filter((url) => !seen.has(url));
+    for (const url of urls) seen.add(url);
+    return cells.imagesIn(row, 'images', urls, row.text('imageAlt'));
+  });
 }
 
 function categoriesOf(row: VariantRow, typed: VariantRow, { paths }: ReadContext): Entry[] {
@@ -116,6 +123,8 @@ function categoriesOf(row: VariantRow, typed: VariantRow, { paths }: ReadContext
   const isId = TAXONOMY_ID.test(cell) && row.has('type');
   if (isId) row.warn('categories', 'is a taxonomy id and not a path, so the type is used');
   const useType = isId || !cell || (cell === 'Uncategorized' && row.has('type'));
-  const given = useType ? [typed.text('type')].filter(Boolean) : cells.listIn(cell, '|');
+  const given = useType
+    ? [typed.text('type')].filter(Boolean)
+    : cells.listIn(row, 'categories', '|');
   return given.flatMap((path) => paths.reach(path, (useType ? typed : row).line) ?? []);
 }

@@ -13,7 +13,7 @@ const IN_STOCK = { ...YES_OR_NO, backorder: true };
 /** WooCommerce joins values with commas, writes a comma inside one as `\,`, and `&` as in HTML. */
 export function valuesIn(row: WooRow, field: WooField): string[] {
   return cells
-    .listIn(row.text(field), /(?<!\\),/)
+    .listIn(row, field, /(?<!\\),/)
     .map((value) => value.replaceAll('\\,', ',').replaceAll('&amp;', '&'));
 }
 
@@ -32,7 +32,8 @@ export function wooVariant(
     const values = valuesIn(row, value);
     return [row.text(name), values.length === 1 ? values[0]! : ''];
   });
-  const image = parent && cells.imagesIn(row, 'images', valuesIn(row, 'images'))[0]?.url;
+  const image =
+    parent && cells.imagesIn(row, 'images', valuesIn(row, 'images').slice(0, 1))[0]?.url;
   return {
     line: row.line,
     sku: cells.skuIn(row),

@@ -33,7 +33,7 @@ export async function* readWooCommerce(
 
 /** The cell may add flags to the type: `simple, downloadable, virtual`. */
 function typeOf(row: WooRow): string {
-  const words = cells.listIn(row.text('type').toLowerCase(), ',');
+  const words = cells.listIn(row, 'type', ',').map((word) => word.toLowerCase());
   const type = words.find((word) => word !== 'downloadable' && word !== 'virtual');
   return type ?? (row.code('parent') ? 'variation' : 'simple');
 }
