@@ -72,6 +72,12 @@ describeShop('category imports', (shop) => {
     expect((await shop.admin.get('/categories/2')).body.sort).toBe(7);
   });
 
+  test('a new id that doubles a category gets a warning', async () => {
+    await categories(table('1,Shoes,')).expect(200);
+    const { body } = await categories(table('7,Shoes,'));
+    expect(body).toMatchObject({ created: 1, warnings: [at(2, 'beside category 1')] });
+  });
+
   test('replace removes what the file lacks, but not its ancestors, nor products', async () => {
     await categories(table('1,A,', '2,B,1', '3,Old,', '4,Older,3'));
     await products(lines('name,price,categories', 'Lamp,5,Old > Older|A')).expect(200);

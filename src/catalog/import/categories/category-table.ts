@@ -32,6 +32,8 @@ export const PATH_TABLE: Layout<Common | 'path'> = {
 /** How databases export "no parent". */
 const NO_KEY = /^(|null|\\N)$/i;
 const NUMERIC = /^[\d.,+-]+(e[+-]?\d+)?$/i;
+/** An outline's numbering, such as `1.2` or `1-2-3`. */
+const OUTLINE_KEY = /^\d+((-\d+)+|(\.[1-9]\d?)+)$/;
 
 /** An integer is the category's id. Other text only links the rows of this file. */
 type Key = number | string;
@@ -78,6 +80,7 @@ export async function readPathTable(
 function keyIn<Field extends string>(row: Row<Field>, field: Field): Key | undefined {
   const cell = row.code(field);
   if (NO_KEY.test(cell)) return undefined;
+  if (OUTLINE_KEY.test(cell)) return cell;
   return NUMERIC.test(cell.normalize('NFKC').replaceAll(' ', ''))
     ? row.integer(field, categoryId)
     : cell;

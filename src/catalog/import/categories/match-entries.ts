@@ -23,7 +23,7 @@ export function matchEntries(
   const unclaimed = new Map<string, number[]>();
   for (const { id, parentId, name } of existing.toSorted((a, b) => b.id - a.id)) {
     if (claimed.has(id)) continue;
-    const place = placeOf(parentId, name.normalize());
+    const place = placeOf(parentId, name);
     if (!unclaimed.get(place)?.push(id)) unclaimed.set(place, [id]);
   }
 
@@ -48,4 +48,7 @@ export function parentIdOf({ parent }: Entry, ids: Map<Entry, number>): number |
 }
 
 const isEntry = (parent: Entry['parent']): parent is Entry => parent instanceof Object;
-const placeOf = (parentId: number | null, name: string): string => `${parentId}/${name}`;
+
+/** Equal for siblings with one name. */
+export const placeOf = (parentId: number | null, name: string): string =>
+  `${parentId}/${name.normalize()}`;

@@ -12,7 +12,10 @@ const INTEGER_ID = /^'?(\d+)(?:\s+[-–—]\s+|\s*:\s+| *\t\s*)/;
 /** Shopify's `gid://shopify/TaxonomyCategory/aa-1   : Path`, and its short form `aa-1 : Path`. */
 const TEXT_ID = /^(?:gid:\/\/\S+|[a-z]{2}(?:-\d+)*)\s+:\s+/;
 const COMMENT = /^(#(?!\d)|```)/;
+const INDENT = /^"?(\t|\s\s|[,;])/;
 const HEADING = /^(path|name|category|categories)$/i;
+/** Names have a space after their commas. Rows, and JSON, mostly do not. */
+const TABLE_ROW = /\t|[;|]\S|\D,\S|,[^\s\d]|^\d+[,;] |^[[{<]/;
 
 interface PathLine {
   line: number;
@@ -20,20 +23,16 @@ interface PathLine {
   id?: string;
   /** Whether an id of either kind stands before the path. */
   keyed: boolean;
+  indented: boolean;
 }
 
 /** Reads one path a line, as Google and Shopify publish their taxonomies. */
 export async function readPathList(text: Buffer, findings: Findings): Promise<Entry[]> {
-  const lines = withoutTitle(await readLines(text, findings), findings);
+  const all = await readLines(text, findings);
+  const lines = withoutTitle(all, findings);
   if (lines.length === 0) throw findings.refusal(1, 'The file holds no categories.');
-  // Any text is a list of roots, so a CSV with unknown headings must not pass for one.
-  if (isTable(lines)) {
-    const remedy = 'Give it a header with "id", "name" and "parent_id", or with "path".';
-    throw findings.refusal(
-      lines[0]!.line,
-      `This is neither a list of paths nor a known table. ${remedy}`,
-    );
-  }
+  refuseOtherShapes(lines, findings);
+  reportStrayIds(all, findings);
   const paths = new PathEntries(findings);
   for (const { line, path, id } of lines) {
     if (id && !categoryId.safeParse(Number(id)).success) {
@@ -51,10 +50,12 @@ async function readLines(text: Buffer, findings: Findings): Promise<PathLine[]> 
     if (line > MAX_ROWS) throw findings.refusal(line, TOO_MANY_ROWS);
     if (bytes.length > MAX_LINE_BYTES) throw findings.refusal(line, 'This is too long for a path.');
     await pace();
-    const content = unwrapCell(bytes.toString());
+    const raw = bytes.toString();
+    const content = unwrapCell(raw);
     if (!content || COMMENT.test(content)) continue;
     const [prefix = '', id] = INTEGER_ID.exec(content) ?? TEXT_ID.exec(content) ?? [];
-    lines.push({ line, path: content.slice(prefix.length), id, keyed: prefix !== '' });
+    const path = content.slice(prefix.length);
+    lines.push({ line, path, id, keyed: prefix !== '', indented: INDENT.test(raw) });
   }
   return lines;
 }
@@ -80,8 +81,29 @@ function withoutTitle(lines: PathLine[], findings: Findings): PathLine[] {
   });
 }
 
-/** Names have a space after their commas. Rows, and JSON, mostly do not. */
-function isTable(lines: PathLine[]): boolean {
-  const rows = lines.filter(({ path }) => /\t|[;|]\S|\D,\S|,[^\s\d]|^\d+[,;] |^[[{<]/.test(path));
-  return rows.length * 2 > lines.length;
+/** Any text is a list of roots, so an outline or a CSV with unknown headings must not pass for one. */
+function refuseOtherShapes(lines: PathLine[], findings: Findings): void {
+  const first = lines[0]!;
+  const nested = lines.find(({ indented }) => indented);
+  if (nested && !first.indented && !lines.some(({ path }) => path.includes('>'))) {
+    const message = 'Indenting does not make a subcategory. Write each line as "Parent > Child".';
+    throw findings.refusal(nested.line, message);
+  }
+  if (lines.filter(({ path }) => TABLE_ROW.test(path)).length * 2 > lines.length) {
+    const remedy = 'Give it a header with "id", "name" and "parent_id", or with "path".';
+    throw findings.refusal(
+      first.line,
+      `This is neither a list of paths nor a known table. ${remedy}`,
+    );
+  }
+}
+
+/** Among lines with no ids, `3 - 6 Months` may be a name, and must not rename category 3. */
+function reportStrayIds(lines: PathLine[], findings: Findings): void {
+  const numbered = lines.filter(({ id }) => id);
+  if (numbered.length * 2 >= lines.length) return;
+  for (const { line, id } of numbered) {
+    const remedy = 'Give every line an id, or use a table with the columns "id" and "path".';
+    findings.error(line, `${id} could be an id or the start of a name. ${remedy}`);
+  }
 }

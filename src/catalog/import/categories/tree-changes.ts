@@ -3,7 +3,7 @@ import { findFaults, MAX_DEPTH } from '../../categories/tree-rules.js';
 import { quote, type Findings } from '../findings.js';
 import { pace } from '../pace.js';
 import type { Entry } from './entries.js';
-import { matchEntries, parentIdOf } from './match-entries.js';
+import { matchEntries, parentIdOf, placeOf } from './match-entries.js';
 
 export interface StoredTree {
   rows: CategoryRow[];
@@ -62,6 +62,8 @@ export async function compareTree(
   if (replace) changes.removed = prune(tree, listed.keys());
   await pace();
   reportFaults(tree, listed, findings);
+  const unlisted = [...tree.values()].filter(({ id }) => !listed.has(id));
+  warnOfTwins(changes.created, unlisted, findings);
   return changes;
 }
 
@@ -73,6 +75,23 @@ function prune(tree: Tree, wanted: Iterable<number>): CategoryRow[] {
   const removed = [...tree.values()].filter(({ id }) => !kept.has(id));
   for (const { id } of removed) tree.delete(id);
   return removed;
+}
+
+/** As when products brought their categories by path, and then a file with ids brings them again. */
+function warnOfTwins(
+  created: TreeChanges['created'],
+  others: CategoryRow[],
+  findings: Findings,
+): void {
+  const places = new Map(others.map(({ id, parentId, name }) => [placeOf(parentId, name), id]));
+  for (const [{ line }, { parentId, name }] of created) {
+    const twin = places.get(placeOf(parentId, name));
+    if (twin)
+      findings.warn(
+        line,
+        `${quote(name)} is created beside category ${twin}, which has the same name.`,
+      );
+  }
 }
 
 function reportFaults(tree: Tree, listed: Map<number, Entry>, findings: Findings): void {

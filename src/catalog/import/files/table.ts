@@ -11,7 +11,7 @@ const ROW_TOO_LONG = 'This row is longer than 1 MB, or has a quote that is never
 const BAD_QUOTE =
   'A quote in this row is not closed where its cell ends. Inside quotes, write " as "".';
 
-/** Calls `visit` with each row below the header, blank ones apart. */
+/** Calls `visit` with each row below the header that holds values. */
 export async function readTable<Field extends string>(
   text: Buffer,
   header: Header,
@@ -33,7 +33,8 @@ export async function readTable<Field extends string>(
   let rows = 0;
 
   await forEachRecord(text, header, findings, (cells, line) => {
-    if (line === header.line || !cells.some(Boolean)) return;
+    // The header comes again wherever two exports were joined.
+    if (cells.every((cell, at) => cell === headings[at]) || !cells.some(Boolean)) return;
     rows++;
     // Even a blank extra cell may be the last of a row that an unquoted `12,50` has shifted.
     const isLong = cells.length > headings.length;
