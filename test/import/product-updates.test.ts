@@ -115,6 +115,22 @@ describeShop('product imports over a live catalog', (shop) => {
     expect(await product('mug')).toMatchObject({ name: 'Big Mug', variants: [{ sku: 'MUG-2' }] });
   });
 
+  test('another name that gives the same slug is another product', async () => {
+    const file = (name: string) => lines('name,price', `${name},1`);
+    await products(file('Phone 9')).expect(200);
+    expect((await products(file('Phone 9+'))).body).toMatchObject({ created: 1, updated: 0 });
+    expect((await products(file('Phone 9+'))).body).toMatchObject({ created: 0, unchanged: 1 });
+    expect((await products(file('PHONE 9'))).body).toMatchObject({ created: 0, updated: 1 });
+  });
+
+  test.each([
+    ['name,sku,price\nCable,C1,1\nCable,C2,2', at(3, 'no option tells them apart')],
+    ['Handle,Title,SKU,Price,Inventory tracker\nhat,Hat,H,1,shopify', at(2, 'start at 0')],
+    ['Type,SKU,Name,Regular price,Parent\nvariation,V,Left,1,', at(2, 'variation is skipped')],
+  ])('a surprise gets a warning (%#)', async (file, warning) => {
+    expect((await products(file, '?dryRun=true').expect(200)).body.warnings).toEqual([warning]);
+  });
+
   test('a dry run reports what the import will, and writes nothing', async () => {
     const file = lines('name,price,quantity,categories', 'Rug,80,-1,Floors');
     const revision = await shop.sql('SELECT revision FROM catalog_guard');

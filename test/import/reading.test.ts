@@ -196,6 +196,11 @@ test.each(['|', ', ', ';', '\n'])('image URLs may be separated by %j', async (se
   expect(product!.images.map(({ url }) => url)).toEqual(urls);
 });
 
+test('a WooCommerce name loses its HTML escape', async () => {
+  const [product] = await productsIn(lines('Name,Regular price', 'Salt &amp; Pepper,1'));
+  expect(product).toMatchObject({ name: 'Salt & Pepper', slug: 'salt-pepper' });
+});
+
 test('a barcode loses the separators that a spreadsheet gave it', async () => {
   const [product] = await productsIn(lines('name;price;barcode', 'A;1;4.006.381.333.931'));
   expect(product!.variants[0]!.barcode).toBe('4006381333931');

@@ -14,8 +14,8 @@ import type { OnProgress, Plan, Planner } from '../plan.js';
 import { batchesOf, type FileProduct } from './file-product.js';
 import { mergeProduct } from './merge.js';
 import { readProducts } from './read-products.js';
-import { claimSkus, settleSkus, type Claims, type FindOwners, type Match } from './skus.js';
-import { matchSlugs } from './slugs.js';
+import { claimSkus, settleSkus, type Claims, type Match } from './skus.js';
+import { matchSlugs, type Lookups } from './slugs.js';
 
 interface ProductFile {
   products: FileProduct[];
@@ -25,6 +25,11 @@ interface ProductFile {
 
 @Injectable()
 export class ProductImporter {
+  private readonly lookups: Lookups = {
+    findOwners: (skus) => this.database.read((db) => this.store.skuOwners(db, skus)),
+    findProducts: (slugs) => this.database.read((db) => this.store.findBySlugs(db, slugs)),
+  };
+
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly database: Database,
@@ -52,13 +57,13 @@ export class ProductImporter {
       categoryIds: tree.ids,
       currency: this.settings.CURRENCY,
     };
-    const slugs = await matchSlugs(file.products, file.claims, this.findOwners, findings);
+    const slugs = await matchSlugs(file.products, file.claims, this.lookups, findings);
     const counts = { created: 0, updated: 0, unchanged: 0 };
     const batches: ProductWrite[][] = [];
     let done = 0;
     for (const products of batchesOf(file.products)) {
       const matches = await this.match(products, slugs);
-      const skus = await settleSkus(matches, file.claims, this.findOwners, findings);
+      const skus = await settleSkus(matches, file.claims, this.lookups.findOwners, findings);
       const writes: ProductWrite[] = [];
       for (const match of matches) {
         const { current } = match;
@@ -96,10 +101,7 @@ export class ProductImporter {
 
   private async match(products: FileProduct[], slugs: Map<FileProduct, string>): Promise<Match[]> {
     const wanted = products.map((product) => slugs.get(product)!);
-    const stored = await this.database.read((db) => this.store.findBySlugs(db, wanted));
+    const stored = await this.lookups.findProducts(wanted);
     return wanted.map((slug, at) => ({ product: products[at]!, slug, current: stored.get(slug) }));
   }
-
-  private readonly findOwners: FindOwners = (skus) =>
-    this.database.read((db) => this.store.skuOwners(db, skus));
 }

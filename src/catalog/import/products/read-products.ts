@@ -23,6 +23,7 @@ export async function readProducts(text: Buffer, context: ReadContext): Promise<
   const products: FileProduct[] = [];
   for await (const product of await productsIn(text, header, context)) {
     product.variants = distinct(product.variants, findings);
+    warnOfEqualOptions(product.variants, findings);
     products.push(product);
     await pace();
   }
@@ -69,4 +70,19 @@ function distinct(variants: FileVariant[], findings: Findings): FileVariant[] {
     }
   }
   return [...seen.values()];
+}
+
+/** Usually two products with one name, or a size in a column that is not an option's. */
+function warnOfEqualOptions(variants: FileVariant[], findings: Findings): void {
+  const lines = new Map<string, number>();
+  for (const variant of variants) {
+    const key = optionsKey(variant);
+    const first = lines.get(key);
+    if (first)
+      findings.warn(
+        variant.line,
+        `This is a variant of the product on line ${first}, and no option tells them apart.`,
+      );
+    else lines.set(key, variant.line);
+  }
 }

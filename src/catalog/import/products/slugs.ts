@@ -1,3 +1,5 @@
+import { fold } from '../../products/fold.js';
+import type { Product } from '../../products/product.schemas.js';
 import { slugify } from '../../products/slug.js';
 import { quote, type Findings } from '../findings.js';
 import { pace } from '../pace.js';
@@ -34,6 +36,12 @@ export async function deriveSlugs(products: FileProduct[], findings: Findings): 
   }
 }
 
+/** Reads from the stored catalog. */
+export interface Lookups {
+  findOwners: FindOwners;
+  findProducts: (slugs: string[]) => Promise<Map<string, Product>>;
+}
+
 /**
  * The slug of the stored product that each one stands for. A derived slug changes with the name,
  * so a product that holds the same SKU comes before the one that has that slug.
@@ -41,7 +49,7 @@ export async function deriveSlugs(products: FileProduct[], findings: Findings): 
 export async function matchSlugs(
   products: FileProduct[],
   claims: Claims,
-  findOwners: FindOwners,
+  { findOwners, findProducts }: Lookups,
   findings: Findings,
 ): Promise<Map<FileProduct, string>> {
   const slugs = new Map<FileProduct, string>();
@@ -52,29 +60,41 @@ export async function matchSlugs(
     taken.add(slug);
     return true;
   };
+  const unmatched = (): Iterable<FileProduct[]> =>
+    batchesOf(products.filter((product) => !slugs.has(product)));
   for (const product of products) if (product.identity === undefined) take(product, product.slug);
-  if (slugs.size === products.length) return slugs;
 
-  const holders: [FileProduct, string][] = [];
-  for (const batch of batchesOf(products.filter((product) => !slugs.has(product)))) {
-    const skus = batch.flatMap(({ variants }) =>
-      variants.filter((own) => claims.get(own.sku)?.variant === own),
-    );
-    for (const [sku, { slug }] of await findOwners(skus.map(({ sku }) => sku))) {
+  const renamed: [FileProduct, string][] = [];
+  for (const batch of unmatched()) {
+    const variants = batch.flatMap((product) => product.variants);
+    const claimed = variants.filter((variant) => claims.get(variant.sku)?.variant === variant);
+    for (const [sku, { slug }] of await findOwners(claimed.map(({ sku }) => sku))) {
       const { product } = claims.get(sku)!;
       if (slug === product.slug) take(product, slug);
-      else if (slug) holders.push([product, slug]);
+      else if (slug) renamed.push([product, slug]);
     }
+    await pace();
   }
-  for (const [product, slug] of holders) {
-    if (take(product, slug))
-      findings.warn(product.line, `This is the product ${quote(slug)}, by its SKU.`);
+  for (const [product, slug] of renamed) {
+    if (!take(product, slug)) continue;
+    findings.warn(product.line, `This is the product ${quote(slug)}, by its SKU.`);
   }
-  for (const product of products) {
-    if (slugs.has(product) || take(product, product.slug) || take(product, ownSlug(product)))
-      continue;
-    findings.error(product.line, `Another row is already the product ${quote(product.slug)}.`);
-    slugs.set(product, product.slug);
+
+  for (const batch of unmatched()) {
+    const stored = await findProducts(batch.map(({ slug }) => slug));
+    for (const product of batch) {
+      const { slug, line } = product;
+      if (!isAnother(stored.get(slug), product) && take(product, slug)) continue;
+      if (take(product, ownSlug(product))) continue;
+      findings.error(line, `Another row is already the product ${quote(slug)}.`);
+      slugs.set(product, slug);
+    }
+    await pace();
   }
   return slugs;
+}
+
+/** `Phone 9+` gives the slug of `Phone 9`, and must not overwrite it. */
+function isAnother(stored: Product | undefined, { name, slug }: FileProduct): boolean {
+  return !!stored && slugify(stored.name) === slug && fold(stored.name) !== fold(name);
 }

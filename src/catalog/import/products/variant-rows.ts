@@ -31,6 +31,11 @@ export async function* readVariantRows(
   context: ReadContext,
 ): AsyncGenerator<FileProduct> {
   const optionFields = rows[0] ? cells.optionFields(rows[0]) : [];
+  const tracked = rows.find((row) => row.raw('tracker'));
+  // Shopify leaves the quantities out for a shop with several locations.
+  if (tracked && !tracked.has('quantity')) {
+    tracked.warn('tracker', 'comes with no column of quantities, so new SKUs start at 0');
+  }
   const groups = new Map<string, VariantRow[]>();
   for (const row of rows) {
     const key = row.code('slug') || `/${row.text('name')}`;

@@ -60,7 +60,9 @@ async function families(rows: WooRow[], findings: Findings): Promise<Map<WooRow,
     const parent = parents.get(row.code('parent'));
     if (parent === null) row.error('parent', 'fits more than one product. Name the parent as id:N');
     else if (parent) products.get(parent)?.push(row);
-    else row.error('parent', 'is not a variable product in this file');
+    else if (row.code('parent')) row.error('parent', 'is not a variable product in this file');
+    // WooCommerce goes on exporting the variations of a product that was deleted.
+    else row.warn('parent', 'is blank, so the variation is skipped');
   }
   for (const [type, skipped] of byType) {
     if (SUPPORTED.includes(type)) continue;
@@ -87,7 +89,8 @@ function enabled(variations: WooRow[]): WooRow[] {
 }
 
 function productOf(row: WooRow, variants: FileVariant[], { paths }: ReadContext): FileProduct {
-  const name = row.check('name', productFields.name, row.text('name')) ?? '';
+  const name =
+    row.check('name', productFields.name, row.text('name').replaceAll('&amp;', '&')) ?? '';
   return {
     line: row.line,
     slug: '',
