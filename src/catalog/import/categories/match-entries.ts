@@ -1,4 +1,5 @@
 import type { CategoryRow } from '../../categories/category.schemas.js';
+import { append } from '../append.js';
 import type { Entry } from './entries.js';
 
 /**
@@ -23,8 +24,7 @@ export function matchEntries(
   const unclaimed = new Map<string, number[]>();
   for (const { id, parentId, name } of existing.toSorted((a, b) => b.id - a.id)) {
     if (claimed.has(id)) continue;
-    const place = placeOf(parentId, name);
-    if (!unclaimed.get(place)?.push(id)) unclaimed.set(place, [id]);
+    append(unclaimed, placeOf(parentId, name), id);
   }
 
   for (const start of entries) {

@@ -54,7 +54,8 @@ export function* batchesOf(products: FileProduct[]): Generator<FileProduct[]> {
   for (const [index, product] of products.entries()) {
     variants += product.variants.length;
     if (variants < VARIANTS_PER_BATCH && index < products.length - 1) continue;
-    yield products.slice(start, (start = index + 1));
+    yield products.slice(start, index + 1);
+    start = index + 1;
     variants = 0;
   }
 }

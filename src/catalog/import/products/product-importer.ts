@@ -68,21 +68,17 @@ export class ProductImporter {
       for (const match of matches) {
         const { current } = match;
         const draft = mergeProduct(match, { ...shared, skus });
-        const outcome = !current
-          ? 'created'
-          : isUnchanged(current, draft)
-            ? 'unchanged'
-            : 'updated';
-        counts[outcome]++;
-        if (outcome !== 'unchanged') writes.push({ draft, current });
+        if (current && isUnchanged(current, draft)) {
+          counts.unchanged++;
+        } else {
+          counts[current ? 'updated' : 'created']++;
+          writes.push({ draft, current });
+        }
         await pace();
       }
       if (writes.length > 0) batches.push(writes);
-      onProgress({
-        stage: 'comparing',
-        done: (done += products.length),
-        total: file.products.length,
-      });
+      done += products.length;
+      onProgress({ stage: 'comparing', done, total: file.products.length });
     }
 
     const write: Plan['write'] = async (tx) => {

@@ -58,19 +58,28 @@ export async function settleSkus(
     const taken = await findOwners(skus);
     pending = pending.filter(({ variant }, index) => {
       const sku = skus[index]!;
-      return taken.has(sku) || claims.has(sku) || !settled.set(variant, sku);
+      if (!taken.has(sku) && !claims.has(sku)) settled.set(variant, sku);
+      return !settled.has(variant);
     });
   }
 
   for (const [{ line, sku: wanted }, sku] of settled) {
     if (sku === wanted) continue;
-    const owner = owners.get(wanted);
-    const cause = !wanted
-      ? 'The SKU is blank'
-      : `The SKU ${quote(wanted)} is repeated: ${owner ? `a variant of ${quote(owner.slug)}` : `line ${claims.get(wanted)!.variant.line}`} has it`;
-    findings.warn(line, `${cause}. This variant gets ${JSON.stringify(sku)}.`);
+    findings.warn(
+      line,
+      `${whyNotKept(wanted, claims, owners)}. This variant gets ${JSON.stringify(sku)}.`,
+    );
   }
   return settled;
+}
+
+function whyNotKept(sku: string, claims: Claims, owners: Owners): string {
+  if (!sku) return 'The SKU is blank';
+  const owner = owners.get(sku);
+  const holder = owner
+    ? `a variant of ${quote(owner.slug)}`
+    : `line ${claims.get(sku)!.variant.line}`;
+  return `The SKU ${quote(sku)} is repeated: ${holder} has it`;
 }
 
 /** Settles the rows that keep their SKU or are a stored variant, and returns the rest. */
@@ -81,26 +90,27 @@ function settleKnown(
   settled: Map<FileVariant, string>,
 ): FileVariant[] {
   const free = new Map(current?.variants.map((variant) => [variant.sku, optionsKey(variant)]));
-  let open = product.variants;
-  /** Offers each open row the stored variant that `find` names, if that is still free. */
+  const open = (): FileVariant[] => product.variants.filter((variant) => !settled.has(variant));
+  /** Gives each open row the stored variant that `find` names, if that is still free. */
   const offer = (find: (variant: FileVariant) => string | undefined): void => {
     if (free.size === 0) return;
-    open = open.filter((variant) => {
+    for (const variant of open()) {
       const sku = find(variant);
-      return sku === undefined || !free.delete(sku) || !settled.set(variant, sku);
-    });
+      if (sku !== undefined && free.delete(sku)) settled.set(variant, sku);
+    }
   };
 
+  // From the surest match to the least sure.
   offer((variant) => (free.get(variant.sku) === optionsKey(variant) ? variant.sku : undefined));
   offer((variant) => variant.sku);
-  open = open.filter((variant) => {
-    const keeps = !owners.has(variant.sku) && claims.get(variant.sku)?.variant === variant;
-    return !keeps || !settled.set(variant, variant.sku);
-  });
+  for (const variant of open()) {
+    const { sku } = variant;
+    if (!owners.has(sku) && claims.get(sku)?.variant === variant) settled.set(variant, sku);
+  }
   offer((variant) => derivedSku(slug, variant, 0));
   const byOptions = new Map([...free].map(([sku, options]) => [options, sku]));
   offer((variant) => byOptions.get(optionsKey(variant)));
-  return open;
+  return open();
 }
 
 /** Such as `linen-shirt-blue-m-3fa9c1d2`. It depends on the variant, and not on its row. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { MAX_LIST_LENGTH, productFields } from '../../products/product.schemas.js';
+import { append } from '../append.js';
 import type { Entry } from '../categories/entries.js';
 import { YES_OR_NO } from '../files/row.js';
 import { quote } from '../findings.js';
@@ -43,7 +44,7 @@ export async function* readVariantRows(
     if (key === '/') row.error(keyField, 'is blank, so the row belongs to no product');
     else if (TOTALS.test(key))
       row.error('name', 'looks like a row of totals. Delete it, or give it a slug');
-    else if (!groups.get(key)?.push(row)) groups.set(key, [row]);
+    else append(groups, key, row);
     await pace();
   }
   for (const group of groups.values()) {

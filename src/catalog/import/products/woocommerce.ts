@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { productFields } from '../../products/product.schemas.js';
+import { append } from '../append.js';
 import { YES_OR_NO } from '../files/row.js';
 import { quote, type Findings } from '../findings.js';
 import { pace } from '../pace.js';
@@ -47,7 +48,7 @@ async function families(rows: WooRow[], findings: Findings): Promise<Map<WooRow,
   for (const row of rows) {
     await pace();
     const type = typeOf(row);
-    if (!byType.get(type)?.push(row)) byType.set(type, [row]);
+    append(byType, type, row);
     if (type === 'variation') continue;
     if (SUPPORTED.includes(type)) products.set(row, []);
     if (type === 'simple') continue;
