@@ -31,6 +31,18 @@ describe('on SQLite', () => {
     expect([...answers, await count()]).toEqual([0, 1]);
   });
 
+  test('other work gets its turn while a file is parsed', async () => {
+    const order: string[] = [];
+    await shop.app.get(ImportService).import('products', Buffer.from(manyProducts(2000)), {
+      dryRun: true,
+      onProgress({ stage }) {
+        order.push(stage);
+        if (stage === 'reading') setImmediate(() => order.push('other work'));
+      },
+    });
+    expect(order.slice(0, 3)).toEqual(['reading', 'other work', 'comparing']);
+  });
+
   test('a second import is told that one is running', async () => {
     const locks = shop.app.get(LockService);
     await locks.withLock('import', {}, () => categories('Late\n').expect(409, /import_running/));

@@ -21,11 +21,20 @@ describeShop('product imports over a live catalog', (shop) => {
     await products(file).expect(200, { created: 0, updated: 0, unchanged: 1, warnings: [] });
     expect(await product('tee')).toEqual(before);
 
-    const dearer = await products(sized('tee,Tee,TEE-S,Size,S,21,99', 'tee,,TEE-M,,M,21,5'));
-    expect(dearer.body).toMatchObject({ created: 0, updated: 1 });
+    // Cached now, so the import has to invalidate it.
+    await shop.anyone.get(`/products/${before.id}`).expect(200);
+    const dearer = await products(sized('tee,Tee,TEE-S,Size,S,21,-9', 'tee,,TEE-M,,M,21,5'));
+    expect(dearer.body).toEqual({ created: 0, updated: 1, unchanged: 0, warnings: [] });
     const { body } = await shop.anyone.get(`/products/${before.id}`);
     expect(body.variants).toMatchObject([{ price: '21.00' }, { sku: 'TEE-M' }]);
     expect([await onHand('TEE-S'), await onHand('TEE-M')]).toEqual([7, 5]);
+  });
+
+  test('a SKU that comes back after its product was deleted keeps its stock', async () => {
+    await products(sized('cap,Cap,CAP,Size,S,5,3')).expect(200);
+    await shop.admin.delete(`/products/${(await product('cap')).id}`).expect(204);
+    await products(sized('cap,Cap,CAP,Size,S,5,50')).expect(200);
+    expect(await onHand('CAP')).toBe(3);
   });
 
   test('what the file lacks stays, and a blank cell clears its field', async () => {

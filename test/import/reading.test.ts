@@ -148,6 +148,11 @@ test.each([
   ],
   [Buffer.from('A\r\nCafé\r\nB\r\nThé\r\n', 'latin1'), [at(2, 'not UTF-8')]],
   [Buffer.from('\uFEFFid,name\n1,A\n', 'utf16le'), [at(1, 'not UTF-8')]],
+  [`${'\n'.repeat(500_000)}A\n`, [at(500_001, '500,000 rows')]],
+  [
+    Array.from({ length: 10_001 }, (_, n) => `${n}x${'>A'.repeat(9)}`).join('\n'),
+    [at(10_001, '100,000 categories')],
+  ],
   ['A\nB\0\n', [at(2, 'NUL')]],
 ])('a malformed category file is refused (%#)', async (file, errors) => {
   expect(await errorsOf(categoriesIn(file))).toEqual(errors);
