@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startProxy, type TcpProxy } from '../../scripts/harness/index.js';
 import { freshDatabase, sharedMysql } from '../support/servers.js';
-import { type Shop, startShop } from '../support/shop.js';
+import { type Shop, startShop, useShop } from '../support/shop.js';
 import { addProduct, behindOurBack, get, namesOf, seed } from './support.js';
 
 const MENU = '/index/catalog.json';
@@ -57,28 +57,6 @@ describe('the catalog in the cache', () => {
     await shop.anyone.get('/products/3').expect(200);
   });
 
-  // One write at a time: among concurrent tests, another's write would void the entries too.
-  it('shows each kind of write in every cached answer that it changes', async () => {
-    const shows = async (text: string, ...paths: string[]) => {
-      const answers = await Promise.all(paths.map((path) => shop.anyone.get(path)));
-      return answers.map((answer) => answer.text.includes(text));
-    };
-    const product = { name: 'Made', categoryIds: [2], variants: [{ sku: 'new', price: '1' }] };
-    for (const [kind, id, fields, lists] of [
-      ['/categories', 3, { name: 'Made', parentId: 1 }, [MENU, '/categories']],
-      ['/products', 4, product, ['/products', '/products?categoryId=1']],
-    ] as const) {
-      const paths = [`${kind}/${id}`, ...lists];
-      expect(await shows('Made', ...paths)).toEqual([false, false, false]);
-      await shop.admin.post(kind).send(fields).expect(201);
-      expect(await shows('Made', ...paths)).toEqual([true, true, true]);
-      await shop.admin.patch(`${kind}/${id}`).send({ name: 'Renamed' }).expect(200);
-      expect(await shows('Renamed', ...paths)).toEqual([true, true, true]);
-      await shop.admin.delete(`${kind}/${id}`).expect(204);
-      expect(await shows('Renamed', ...paths)).toEqual([false, false, false]);
-    }
-  });
-
   it('warms the entries that a visit starts with', async () => {
     await behindOurBack(shop);
     await shop.admin.post('/admin/cache/warm').expect(200);
@@ -111,5 +89,32 @@ describe('the catalog in the cache', () => {
     }
     await shop.admin.get('/admin/products/1').expect(503);
     proxy.heal();
+  });
+});
+
+// A shop of its own: the binary log, or another test's write, would cover for a missing tag.
+describe("a write's tags", () => {
+  const shop = useShop('sqlite');
+
+  it('void every cached answer that the write changes', async () => {
+    await seed(shop, [{ id: 1 }]);
+    const shows = async (text: string, ...paths: string[]) => {
+      const answers = await Promise.all(paths.map((path) => shop.anyone.get(path)));
+      return answers.map((answer) => answer.text.includes(text));
+    };
+    const product = { name: 'Made', categoryIds: [1], variants: [{ sku: 'new', price: '1' }] };
+    for (const [kind, id, fields, lists] of [
+      ['/categories', 2, { name: 'Made', parentId: 1 }, [MENU, '/categories']],
+      ['/products', 1, product, ['/products', '/products?categoryId=1']],
+    ] as const) {
+      const paths = [`${kind}/${id}`, ...lists];
+      expect(await shows('Made', ...paths)).toEqual([false, false, false]);
+      await shop.admin.post(kind).send(fields).expect(201);
+      expect(await shows('Made', ...paths)).toEqual([true, true, true]);
+      await shop.admin.patch(`${kind}/${id}`).send({ name: 'Renamed' }).expect(200);
+      expect(await shows('Renamed', ...paths)).toEqual([true, true, true]);
+      await shop.admin.delete(`${kind}/${id}`).expect(204);
+      expect(await shows('Renamed', ...paths)).toEqual([false, false, false]);
+    }
   });
 });

@@ -1,7 +1,8 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { LockService } from '../../src/lock/index.js';
 import { AvailabilityService } from '../../src/stock/availability.service.js';
 import { StockCounters } from '../../src/stock/index.js';
+import { StockService } from '../../src/stock/stock.service.js';
 import { useShop } from '../support/shop.js';
 import { blockRow, eventually, passTime, register, rowIsAwaited } from './support.js';
 import { stockOf, tally, times } from './support.js';
@@ -108,6 +109,18 @@ describe('batches', () => {
     await Promise.all(unblocks.map((unblock) => unblock()));
     expect(tally(await Promise.all(admitted))).toEqual({ 201: 8 });
     expect((await stock.deduct({ quiet: 1 })).status).toBe(201);
+  });
+
+  test('an operation still queued after five seconds gets 503, and leaves the queue', async () => {
+    await register(shop, { overdue: 1 });
+    const items = [{ sku: 'overdue', quantity: 1 }];
+    // Nothing is awaited in between, so no other timer is faked and no batch can start.
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    const sale = shop.app.get(StockService).apply('overdue', { kind: 'deduction', items });
+    vi.advanceTimersByTime(5000);
+    vi.useRealTimers();
+    await expect(sale).rejects.toMatchObject({ status: 503, code: 'database_busy' });
+    expect((await stockOf(shop).deduct({ overdue: 1 })).status).toBe(201);
   });
 
   test('availability shows a sale after a second, even if the process stalled for it', async () => {

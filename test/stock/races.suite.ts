@@ -78,6 +78,15 @@ export function races(shop: StockCluster) {
     };
   }
 
+  // The second buyer outwaits the Redis lock, so only the row lock is left to stop an oversell.
+  test('a buyer of a unit whose sale is about to commit is refused', async () => {
+    await shop.stock({ going: 1 });
+    const finish = await uncommitted('deduct', 'going');
+    const second = shop.client(1).deduct({ going: 1 });
+    await statementWaits(shop.cluster.databaseUrl, '%stock_item%going%');
+    expect([(await finish()).status, (await second).status]).toEqual([201, 409]);
+  });
+
   test('one key on two replicas at once, for the last unit: both get the same 201', async () => {
     await shop.stock({ twin: 1 });
     const finish = await uncommitted('deduct', 'twin');

@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { ExpirySweeper } from '../../src/stock/expiry-sweeper.js';
 import { StockService } from '../../src/stock/stock.service.js';
 import type { Shop } from '../support/shop.js';
 import { eventually, passTime, register, retire, stockOf, times } from './support.js';
@@ -66,11 +67,19 @@ export function reservations(shop: Shop) {
     expect(await status()).toBe('expired');
   });
 
-  test('expired units return with nobody asking', async () => {
+  test('expired units return with nobody asking, in a sweep that starts within a second', async () => {
     const stock = stockOf(shop);
     await register(shop, { forgotten: 1 });
-    await stock.reserve({ forgotten: 1 }, { ttlSeconds: 1 });
-    passTime(shop, 1);
+    await stock.reserve({ forgotten: 1 }, { ttlSeconds: 60 });
+    // The sweeper starts again on a timer that gets one second, and no more.
+    const sweeper = shop.app.get(ExpirySweeper);
+    await sweeper.onModuleDestroy();
+    onTestFinished(() => sweeper.onApplicationBootstrap());
+    passTime(shop, 60);
+    vi.useFakeTimers({ toFake: ['setInterval'] });
+    sweeper.onApplicationBootstrap();
+    vi.advanceTimersByTime(1000);
+    vi.useRealTimers();
     await eventually(() => stock.level('forgotten')).toEqual([1, 0]);
     expect((await stock.deduct({ forgotten: 1 })).status).toBe(201);
   });

@@ -119,7 +119,8 @@ export async function blockRow(databaseUrl: string, sku: string) {
 
 /** Resolves once a statement that starts and ends like this is running, and so is waiting. */
 export function statementWaits(databaseUrl: string, pattern: string) {
-  const sql = 'SELECT 1 FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE ?';
+  const sql = `SELECT 1 FROM information_schema.processlist
+    WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE ?`;
   return eventually(() => queryDatabase(databaseUrl, sql, [pattern])).not.toEqual([]);
 }
 
