@@ -71,6 +71,21 @@ describe('retries', () => {
     },
   );
 
+  it('many writes at once find the one replica that is left', async () => {
+    const { port } = upstreams[0]!.address() as AddressInfo;
+    const thin = await startNginx([await freePort(), port, await freePort()]);
+    onTestFinished(async () => void (await thin.stop()));
+    const clients = ['DELETE', ...Array(16).fill('POST'), ...Array(16).fill('PATCH')];
+    await Promise.all(
+      clients.map(async (method) => {
+        for (let i = 0; i < 10; i++) {
+          expect((await send(method, '/products/1', {}, thin)).status).toBe(200);
+        }
+      }),
+    );
+    expect(deliveries).toHaveLength(10 * clients.length);
+  });
+
   it.each(REPEATABLE)('%s %s is sent again if its answer is lost', async (method, path) => {
     hangUps = 1;
     expect((await send(method, path)).status).toBe(200);
