@@ -37,6 +37,8 @@ export interface TcpProxy {
   /** Keeps connections open but passes nothing until `heal`, as a partition does. */
   blackhole(): void;
   heal(): void;
+  /** Sends new connections to another port, and leaves the open ones, as a change of DNS does. */
+  redirect(port: number): void;
   /** Arms a fault that strikes once, on the first match on any connection. */
   intercept(fault: Fault): Trap;
   stop(): Promise<void>;
@@ -131,6 +133,7 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
       partition?.open();
       partition = undefined;
     },
+    redirect: (port) => void (targetPort = port),
     intercept(fault) {
       const [hit, release] = [gate(), gate()];
       const entry = { ...fault, struck: hit.open, released: release.opened };

@@ -11,6 +11,10 @@ export function loadSettings(defaults: Record<string, string> = {}): Settings {
   return parseSettings(process.env);
 }
 
+export function sqliteFile(settings: Settings): string {
+  return resolve(settings.DATA_DIR, 'catalog.sqlite');
+}
+
 /** Where a replica on SQLite keeps the admin token that it made for itself. */
 export function adminTokenFile(settings: Settings): string {
   return resolve(settings.DATA_DIR, 'admin-token');
@@ -18,9 +22,13 @@ export function adminTokenFile(settings: Settings): string {
 
 /** The token in `file`, which is made on first use and readable only by its owner. */
 export function readOrCreateToken(file: string): string {
-  if (!existsSync(file)) {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, `${randomBytes(24).toString('hex')}\n`, { mode: 0o600, flush: true });
+  try {
+    if (!existsSync(file)) {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, `${randomBytes(24).toString('hex')}\n`, { mode: 0o600, flush: true });
+    }
+  } catch (cause) {
+    throw new Error(`Cannot write to DATA_DIR: ${(cause as Error).message}`, { cause });
   }
   const stored = token.safeParse(readFileSync(file, 'utf8').trim());
   if (!stored.success) throw new Error(`${file} holds no valid token: delete it to get a new one`);

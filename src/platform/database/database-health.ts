@@ -6,6 +6,7 @@ import { Dialect } from './dialect.js';
 
 const PROBE_TIMEOUT_MS = 1000;
 const RETRY_MS = 250;
+const WARN_EVERY_MS = 10_000;
 
 export class DatabaseUnavailable extends Problem {
   constructor() {
@@ -23,6 +24,7 @@ export class DatabaseHealth implements OnApplicationShutdown {
   private up = true;
   private stopped = false;
   private checking?: Promise<boolean>;
+  private warnedAt = -Infinity;
 
   constructor(private readonly dialect: Dialect) {}
 
@@ -57,6 +59,13 @@ export class DatabaseHealth implements OnApplicationShutdown {
       .finally(() => (this.checking = undefined)));
   }
 
+  /** Looks into a failure. A full disk or a refused login lets probes pass, so say what it was. */
+  async investigate(cause: Error): Promise<void> {
+    if (!(await this.check()) || performance.now() < this.warnedAt + WARN_EVERY_MS) return;
+    this.warnedAt = performance.now();
+    this.logger.warn('The database is up, but failed a request', { reason: cause.message });
+  }
+
   async onApplicationShutdown(): Promise<void> {
     this.stopped = true;
     await this.dialect.close();
@@ -66,7 +75,7 @@ export class DatabaseHealth implements OnApplicationShutdown {
     this.up = false;
     if (!this.stopped) this.logger.error('The database is unreachable', { reason: cause.message });
     while (!this.up) {
-      this.dialect.resetProbe();
+      this.dialect.disconnect();
       await sleep(RETRY_MS);
       if (this.stopped) return;
       this.up = await attempt().then(

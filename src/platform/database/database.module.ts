@@ -1,8 +1,8 @@
 import { Logger, Module } from '@nestjs/common';
 import { TypeOrmModule, type TypeOrmModuleOptions } from '@nestjs/typeorm';
-import { join } from 'node:path';
 import { DataSource, MigrationExecutor } from 'typeorm';
 import { migrations } from '../../migrations/index.js';
+import { sqliteFile } from '../config/environment.js';
 import { SETTINGS, type Settings } from '../config/settings.js';
 import { DatabaseHealth } from './database-health.js';
 import { Database } from './database.js';
@@ -24,7 +24,7 @@ function dataSourceOptions(settings: Settings): TypeOrmModuleOptions {
     toRetry: (error: Error) => STARTING.test((error.cause as DriverError | undefined)?.code ?? ''),
   };
   if (!settings.DATABASE_URL) {
-    const database = join(settings.DATA_DIR, 'catalog.sqlite');
+    const database = sqliteFile(settings);
     return { ...common, type: 'better-sqlite3', driver: LibsqlDriver, database, enableWAL: true };
   }
   const extra = mysqlOptions(settings.DATABASE_URL, settings);

@@ -4,7 +4,7 @@ import type { EntityManager } from 'typeorm';
 import { supervise } from '../async.js';
 import { Problem } from '../problem.js';
 import { DatabaseHealth, DatabaseUnavailable } from './database-health.js';
-import { Dialect, type Lease, type Mode } from './dialect.js';
+import { Dialect, type Loan, type Mode } from './dialect.js';
 
 export type Work<T> = (manager: EntityManager) => Promise<T>;
 
@@ -20,7 +20,7 @@ interface Session {
   mode: Mode;
   /** Set while the work runs. What outlives the work is no longer part of the session. */
   manager?: EntityManager;
-  lease?: Lease;
+  loan?: Loan;
   abandoned?: boolean;
 }
 
@@ -61,14 +61,10 @@ export class Database {
     return this.run('write', work, options);
   }
 
-  /** Whether the caller is inside `read`, `snapshot` or `transaction`. */
-  get inSession(): boolean {
-    return this.sessions.getStore()?.manager !== undefined;
-  }
-
   /** Waiting for a lock or a flight while holding a connection can deadlock the pool. */
   assertNoSession(action: string): void {
-    if (this.inSession) throw new Error(`${action} must come before the transaction, not in it`);
+    if (!this.sessions.getStore()?.manager) return;
+    throw new Error(`${action} must come before the transaction, not in it`);
   }
 
   private async run<T>(mode: Mode, work: Work<T>, options: WorkOptions = {}): Promise<T> {
@@ -88,7 +84,7 @@ export class Database {
       });
     } catch (error) {
       session.abandoned = true;
-      session.lease?.destroy();
+      session.loan?.destroy();
       throw this.explain(error);
     }
   }
@@ -104,12 +100,12 @@ export class Database {
   }
 
   private async runOnce<T>(session: Session, work: Work<T>): Promise<T> {
-    const lease = (session.lease = await this.dialect.lease(session.mode));
-    const { runner } = lease;
+    const loan = (session.loan = await this.dialect.borrow(session.mode));
+    const { runner } = loan;
     const transactional = session.mode !== 'read';
     try {
       if (session.abandoned) throw databaseBusy();
-      await lease.begin();
+      await loan.begin();
       // The dialect began it, so tell TypeORM, or `save` would begin and commit one of its own.
       Object.assign(runner, { isTransactionActive: transactional });
       session.manager = runner.manager;
@@ -118,18 +114,18 @@ export class Database {
       if (transactional) await runner.query('COMMIT');
       return result;
     } catch (error) {
-      if (transactional) await runner.query('ROLLBACK').catch(() => lease.destroy());
+      if (transactional) await runner.query('ROLLBACK').catch(() => loan.destroy());
       throw error;
     } finally {
-      session.manager = session.lease = undefined;
-      lease.release();
+      session.manager = session.loan = undefined;
+      loan.release();
     }
   }
 
   private explain(error: unknown): unknown {
     const failure = this.dialect.classify(error);
     if (failure !== 'unreachable') return failure ? databaseBusy() : error;
-    void this.health.check();
+    void this.health.investigate(error as Error);
     return new DatabaseUnavailable();
   }
 }

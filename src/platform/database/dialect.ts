@@ -12,7 +12,7 @@ export type Failure =
   | 'unreachable';
 
 /** The use of one connection, by one caller. */
-export interface Lease {
+export interface Loan {
   readonly runner: QueryRunner;
   begin(): Promise<void>;
   release(): void;
@@ -24,11 +24,11 @@ export interface Lease {
 export abstract class Dialect {
   /** Ends a SELECT that must lock its rows until the transaction ends. */
   abstract readonly forUpdate: string;
-  abstract lease(mode: Mode): Promise<Lease>;
-  /** Runs a small query, in autocommit, without queueing behind transactions. */
+  abstract borrow(mode: Mode): Promise<Loan>;
+  /** Runs a small query, in autocommit, without queueing behind transactions. Only a primary answers. */
   abstract probe(sql: string, parameters: unknown[]): Promise<unknown[]>;
-  /** Forgets the connection of a probe that failed. */
-  abstract resetProbe(): void;
+  /** Drops every connection: after an outage, the same address may lead to another server. */
+  abstract disconnect(): void;
   abstract classify(error: unknown): Failure | undefined;
   /** Runs `migrate` while no other process does. */
   abstract withMigrationLock<T>(migrate: (runner: QueryRunner) => Promise<T>): Promise<T>;

@@ -1,7 +1,13 @@
 import type { Socket } from 'node:net';
-import { createConnection, type Connection, type ConnectionOptions } from 'mysql2';
+import {
+  createConnection,
+  type Connection,
+  type ConnectionOptions,
+  type RowDataPacket,
+} from 'mysql2';
 import type { DataSource, QueryRunner } from 'typeorm';
-import type { Dialect, DriverError, Failure, Lease, Mode } from './dialect.js';
+import { supervise } from '../async.js';
+import type { Dialect, DriverError, Failure, Loan, Mode } from './dialect.js';
 
 /**
  * The server ends a transaction whose client stays silent this long. That is the only thing that
@@ -39,7 +45,8 @@ const FAILURES = new Map<number | undefined, Failure>([
 
 export class MysqlDialect implements Dialect {
   readonly forUpdate = ' FOR UPDATE';
-  private readonly prepared = new WeakSet<Connection>();
+  /** The pool's open connections, once their sessions are set up. */
+  private readonly prepared = new Set<Connection>();
   private probeConnection?: Connection;
 
   constructor(
@@ -47,7 +54,7 @@ export class MysqlDialect implements Dialect {
     private readonly options: ConnectionOptions,
   ) {}
 
-  async lease(mode: Mode): Promise<Lease> {
+  async borrow(mode: Mode): Promise<Loan> {
     const runner = this.dataSource.createQueryRunner();
     const connection = (await runner.connect().catch((error: Error) => {
       // Whatever stops a login, a changed password included, is an outage and not a bug.
@@ -59,29 +66,38 @@ export class MysqlDialect implements Dialect {
       runner,
       destroy,
       begin: async () => {
-        if (!this.prepared.has(connection)) {
-          for (const sql of SESSION_SETUP) await runner.query(sql);
-          this.prepared.add(connection);
-        }
+        if (!this.prepared.has(connection)) await this.prepare(connection, runner);
         for (const sql of BEGIN[mode]) await runner.query(sql);
       },
       release: () => {
         if (mode !== 'write') return release();
-        void runner.query('SET SESSION wait_timeout = DEFAULT').then(release, destroy);
+        void supervise(runner.query('SET SESSION wait_timeout = DEFAULT'), (waitedMs) => {
+          if (waitedMs >= SILENT_TRANSACTION_SECONDS * 1000) throw new Error('No answer');
+        }).then(release, destroy);
       },
     };
   }
 
+  /**
+   * A switchover leaves the old primary up and read-only, with our connections open. Its silence
+   * about new writes would pass for "nothing has changed", so each probe asks which it is.
+   */
   async probe(sql: string, parameters: unknown[]): Promise<unknown[]> {
     const [rows] = await (this.probeConnection ??= this.connectProbe())
       .promise()
-      .query(sql, parameters);
-    return rows as unknown[];
+      .query<RowDataPacket[]>(
+        `SELECT @@read_only AS readOnly, answer.* FROM (SELECT 1) one LEFT JOIN (${sql}) answer ON TRUE`,
+        parameters,
+      );
+    if (!/^(0|OFF)$/.test(String(rows[0]!.readOnly))) throw new Error('The server is read-only');
+    // With no answer, the join gives one row of nulls.
+    return rows.filter((row) => Object.values(row).at(-1) !== null);
   }
 
-  resetProbe(): void {
+  disconnect(): void {
     if (this.probeConnection) cut(this.probeConnection);
     this.probeConnection = undefined;
+    this.prepared.forEach(cut);
   }
 
   classify(error: unknown): Failure | undefined {
@@ -109,10 +125,17 @@ export class MysqlDialect implements Dialect {
     return Promise.resolve();
   }
 
+  private async prepare(connection: Connection, runner: QueryRunner): Promise<void> {
+    for (const sql of SESSION_SETUP) await runner.query(sql);
+    this.prepared.add(connection);
+    socketOf(connection).once('close', () => this.prepared.delete(connection));
+  }
+
   private connectProbe(): Connection {
     const connection = createConnection(this.options);
     connection.on('error', () => {
-      if (this.probeConnection === connection) this.resetProbe();
+      cut(connection);
+      if (this.probeConnection === connection) this.probeConnection = undefined;
     });
     // Under a server default of autocommit=0, every probe would see the first one's snapshot.
     connection.query('SET autocommit = 1', () => undefined);
@@ -122,5 +145,9 @@ export class MysqlDialect implements Dialect {
 
 /** mysql2's own `destroy()` waits for the server's goodbye, and leaves running queries pending. */
 function cut(connection: Connection): void {
-  (connection as Connection & { stream: Socket }).stream.destroy();
+  socketOf(connection).destroy();
+}
+
+function socketOf(connection: Connection): Socket {
+  return (connection as Connection & { stream: Socket }).stream;
 }

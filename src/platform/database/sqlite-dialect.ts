@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { DataSource, type QueryRunner } from 'typeorm';
-import type { Dialect, DriverError, Failure, Lease, Mode } from './dialect.js';
+import type { Dialect, DriverError, Failure, Loan, Mode } from './dialect.js';
 
 /** How long a write waits for another process, such as a command-line import. */
 const WRITE_LOCK_WAIT_MS = 3000;
@@ -28,7 +28,7 @@ export class SqliteDialect implements Dialect {
     return new SqliteDialect(writer, await another(), await another());
   }
 
-  async lease(mode: Mode): Promise<Lease> {
+  async borrow(mode: Mode): Promise<Loan> {
     const writes = mode === 'write';
     const release = await takeTurn(writes ? this.writerTurn : this.readerTurn);
     const runner = (writes ? this.writer : this.reader).createQueryRunner();
@@ -43,7 +43,7 @@ export class SqliteDialect implements Dialect {
     return this.prober.query<unknown[]>(sql, parameters);
   }
 
-  resetProbe(): void {}
+  disconnect(): void {}
 
   classify(error: unknown): Failure | undefined {
     const { code = '' } = error as DriverError;
