@@ -21,11 +21,10 @@ export class ShopModule {
       useFactory: (database: Database, redis: RedisHealth) => ({
         redisUrl: settings.REDIS_URL,
         redlockUrls: settings.REDLOCK_URLS,
-        redisOptions: redisOptions(settings),
+        ...redisOptions('locks', settings, redis),
         keyPrefix: settings.KEY_PREFIX,
-        commandTimeoutMs: settings.REDIS_TIMEOUT_MS,
         beforeAcquire: () => database.assertNoSession('Taking a lock'),
-        onAvailabilityChange: redis.listenerFor('locks'),
+        onMemberChange: (host, available) => redis.recordMember(host, available),
       }),
     });
     return { module: ShopModule, imports: [PlatformModule.forRoot(settings), locks] };

@@ -18,11 +18,7 @@ import { NOTHING_SHARED, SharedTier } from './tiers/shared-tier.js';
 
 async function openSharedTier(settings: Settings, health: RedisHealth): Promise<SharedTier> {
   if (!settings.REDIS_URL) return NOTHING_SHARED;
-  const redis = new RedisConnection(settings.REDIS_URL, {
-    redisOptions: redisOptions(settings),
-    commandTimeoutMs: settings.REDIS_TIMEOUT_MS,
-    onAvailabilityChange: health.listenerFor('cache'),
-  });
+  const redis = new RedisConnection(settings.REDIS_URL, redisOptions('cache', settings, health));
   await redis.connect();
   // During a rolling upgrade, two releases must not serve each other's response shapes.
   return new RedisTier(redis, `${settings.KEY_PREFIX}cache:${VERSION}:`);

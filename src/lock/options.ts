@@ -17,6 +17,8 @@ export interface LockModuleOptions {
   beforeAcquire?: () => void;
   /** Called once each time that Redis is lost, and once when it returns. */
   onAvailabilityChange?: (available: boolean, cause?: Error) => void;
+  /** The same for each further server of a quorum, which can spare some. */
+  onMemberChange?: (host: string, available: boolean) => void;
 }
 
 export interface WaitOptions {
@@ -24,6 +26,8 @@ export interface WaitOptions {
   waitMs?: number;
   /** Cancels the wait: the call rejects with the signal's reason. */
   signal?: AbortSignal;
+  /** False keeps the wait out of `counters()`: for a standby, which may wait for days. */
+  counted?: boolean;
 }
 
 export interface LockOptions extends WaitOptions {

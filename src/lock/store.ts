@@ -41,6 +41,8 @@ export interface Share {
   pool: string;
   units: number;
   limit: number;
+  /** A holder of all units is a writer, after whom all waiting readers enter together. */
+  readersTogether: boolean;
 }
 
 export interface ShareClaim extends LeasedClaim {

@@ -19,11 +19,7 @@ function chooseRoster(settings: Settings, health: RedisHealth, reporter: Reporte
   if (!settings.REDIS_URL) {
     return { list: () => Promise.resolve({ redis: 'none', replicas: [reporter.report()] }) };
   }
-  const redis = new RedisConnection(settings.REDIS_URL, {
-    redisOptions: redisOptions(settings),
-    commandTimeoutMs: settings.REDIS_TIMEOUT_MS,
-    onAvailabilityChange: health.listenerFor('status'),
-  });
+  const redis = new RedisConnection(settings.REDIS_URL, redisOptions('status', settings, health));
   return new RedisRoster(redis, reporter, settings.KEY_PREFIX);
 }
 

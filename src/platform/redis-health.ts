@@ -10,16 +10,18 @@ export class RedisHealth {
     return this.down.size === 0;
   }
 
-  /** The `onAvailabilityChange` callback for one user of Redis. */
-  listenerFor(user: string): (available: boolean, cause?: Error) => void {
-    return (available, cause) => {
-      const before = this.available;
-      if (available) this.down.delete(user);
-      else this.down.add(user);
-      if (this.available === before) return;
-      if (this.available) this.logger.log('Redis is back');
-      else
-        this.logger.warn('Redis is unreachable; going on without it', { reason: cause?.message });
-    };
+  record(user: string, available: boolean, cause?: Error): void {
+    const before = this.available;
+    if (available) this.down.delete(user);
+    else this.down.add(user);
+    if (this.available === before) return;
+    if (this.available) this.logger.log('Redis is back');
+    else this.logger.warn('Redis is unreachable; going on without it', { reason: cause?.message });
+  }
+
+  /** A quorum works on without one member, which must be mended before the next one goes. */
+  recordMember(host: string, available: boolean): void {
+    if (available) this.logger.log('A Redlock server is back', { host });
+    else this.logger.warn('A Redlock server is unreachable', { host });
   }
 }

@@ -86,6 +86,21 @@ describeStores('leased permits', (setUp) => {
     await Promise.all(waiters.map(({ finish }) => finish()));
   });
 
+  it('are served in order after a holder of all of them', async () => {
+    const { a, b, world } = await setUp();
+    const entered: number[] = [];
+    const take = (locks: typeof a, permits: number) =>
+      locks.withPermits('x', { limit: 4, permits }, () => entered.push(permits));
+    const holder = await enter((work) => a.withPermits('x', { limit: 4, permits: 4 }, work));
+    const first = take(b, 4);
+    await world.inLine('permits:x');
+    await pause(2);
+    const second = take(a, 2);
+    await world.inLine('permits:x', 2);
+    await Promise.all([holder.finish(), first, second]);
+    expect(entered).toEqual([4, 2]);
+  });
+
   it('do not starve a large request', async () => {
     const { a, b, world } = await setUp();
     const holder = await enter((work) => a.withPermits('x', { limit: 2 }, work));

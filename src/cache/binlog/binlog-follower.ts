@@ -62,7 +62,7 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
 
   private async run(server: ConnectionOptions): Promise<void> {
     const { signal } = this.stop;
-    const lock = { signal, watchdogMs: this.settings.LOCK_LEASE_MS };
+    const lock = { signal, watchdogMs: this.settings.LOCK_LEASE_MS, counted: false };
     while (!signal.aborted) {
       try {
         await this.locks.withBestEffortLock('binlog', lock, (hold) => {
@@ -88,7 +88,8 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
     const done = new AbortController();
     let failure: Error | undefined;
     streamBinlog({ server, tables, from, signal: done.signal }, (event) => {
-      if (this.state !== 'following') this.logger.debug('Following the binary log', from);
+      if (this.state === 'waiting') this.logger.debug('Following the binary log', from);
+      if (this.state === 'interrupted') this.logger.log('The binary log is back', from);
       this.state = 'following';
       collector.add(event);
     }).catch((error: Error) => (failure = error));

@@ -14,6 +14,7 @@ export class Waiter {
   constructor(
     readonly ticket: Ticket,
     private readonly waitMs: number,
+    readonly counted: boolean,
   ) {}
 
   get remainingMs(): number {

@@ -43,10 +43,11 @@ export class WaitingRoom {
 
   /** Resolves with the grant, or rejects having left nothing behind. */
   acquire<C extends Claim>(request: Request<C>, options: WaitOptions): Promise<Grant<C>> {
-    const { waitMs = Infinity, signal } = options;
+    const { waitMs = Infinity, signal, counted = true } = options;
     signal?.throwIfAborted();
     const { several, nested } = request;
-    const waiter = new Waiter(this.tickets.issue({ waits: waitMs > 0, several, nested }), waitMs);
+    const ticket = this.tickets.issue({ waits: waitMs > 0, several, nested });
+    const waiter = new Waiter(ticket, waitMs, counted);
     const granted = this.wait(request, waiter, waitMs);
     if (!signal) return granted;
     // The caller leaves at once. An attempt in flight is seen to its end, and undone, without it.
@@ -108,7 +109,7 @@ export class WaitingRoom {
     else if (ahead) this.lastInQueue.set(queue, ahead);
     else this.lastInQueue.delete(queue);
     if (this.waiters.size === 0) this.onEmpty?.();
-    if (waiter.hasSlept) {
+    if (waiter.hasSlept && waiter.counted) {
       this.counters.waited++;
       this.counters.waitMs += performance.now() - waiter.startedAt;
     }

@@ -15,7 +15,7 @@ export class MemoryPools {
     let held = share.units;
     const keep = async (units: number): Promise<boolean> => {
       this.add(share.pool, units - held);
-      if (held === share.limit) this.reopen(share.pool);
+      if (share.readersTogether && held === share.limit) this.reopen(share.pool);
       else this.lines.wakeFirst(share.pool);
       held = units;
       return true;

@@ -8,7 +8,7 @@ export function planPermits(lifecycle: Lifecycle, name: string, options: PermitO
   checkName(name);
   checkInteger('limit', limit, 1);
   checkInteger('permits', permits, 1, limit);
-  const share = { pool: `permits:${name}`, units: permits, limit };
+  const share = { pool: `permits:${name}`, units: permits, limit, readersTogether: false };
   return {
     take: {
       subject: `${permits} of the ${limit} permits of ${JSON.stringify(name)}`,

@@ -58,7 +58,8 @@ export class ReadWriteLock {
   }
 
   private request(units: number, keys: string[]): LeaseRequest {
-    const share = { pool: `read-write:${this.name}`, units, limit: MAX_INTEGER };
+    const pool = `read-write:${this.name}`;
+    const share = { pool, units, limit: MAX_INTEGER, readersTogether: true };
     return {
       subject: this.subject,
       queue: keys[0]!,

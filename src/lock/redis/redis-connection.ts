@@ -1,5 +1,6 @@
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { Redis, type RedisOptions } from 'ioredis';
+import { checkWritable } from './check-writable.js';
 
 const DEFAULT_TIMEOUT_MS = 1000;
 const MAX_RECONNECT_DELAY_MS = 500;
@@ -11,6 +12,8 @@ export interface RedisConnectionOptions {
   commandTimeoutMs?: number;
   /** Called once per transition. The first connection is reported only if it fails. */
   onAvailabilityChange?: (available: boolean, cause?: Error) => void;
+  /** For a connection that subscribes, and so cannot run scripts and need not write. */
+  listensOnly?: boolean;
   /** Called on each connection, the first too. */
   onReady?: () => void;
 }
@@ -20,7 +23,8 @@ export type Command<T> = (client: Redis) => Promise<T>;
 /**
  * A connection that fails fast and heals by itself. `run` never queues or repeats a command, and one
  * that times out drops the socket, so that later ones fail at once until Redis answers again.
- * An error reply, such as WRONGTYPE, is an answer and not an outage.
+ * An error reply, such as WRONGTYPE, is an answer and not an outage. A server that refuses all
+ * writes is one: it is full, or has become a replica, and a new connection may find the primary.
  */
 export class RedisConnection {
   /** For listening to events. Commands go through `run`. */
@@ -30,6 +34,8 @@ export class RedisConnection {
   private cause = new Error('Redis is not connected');
   private heartbeat?: NodeJS.Timeout;
   private comeback?: Promise<void>;
+  private greeting?: Promise<void>;
+  private readonly events = new EventEmitter();
   private readonly owed = new Set<Command<unknown>>();
 
   constructor(
@@ -50,7 +56,7 @@ export class RedisConnection {
     });
     this.client.on('error', (error: Error) => (this.cause = error));
     this.client.on('connect', () => this.limitHandshake());
-    this.client.on('ready', () => this.markUp());
+    this.client.on('ready', () => void (this.greeting = this.greet()));
     this.client.on('close', () => this.markDown());
   }
 
@@ -62,8 +68,9 @@ export class RedisConnection {
   async connect(): Promise<void> {
     if (this.heartbeat || this.state === 'closed') return;
     // An idle socket to a frozen or vanished server looks healthy until something is sent.
-    this.heartbeat = setInterval(() => void this.ping(), HEARTBEAT_MS).unref();
+    this.heartbeat = setInterval(() => void this.checkUp(), HEARTBEAT_MS).unref();
     await this.client.connect().catch(() => this.markDown());
+    await this.greeting;
     await this.ping();
   }
 
@@ -127,9 +134,29 @@ export class RedisConnection {
     await this.run((client) => client.ping()).catch(() => {});
   }
 
+  private async checkUp(): Promise<void> {
+    if (this.options.listensOnly) return this.ping();
+    await this.run(checkWritable).catch((error: Error) => this.available && this.drop(error));
+  }
+
+  /** After a failure the socket stays, unused, until the handshake's time is up. */
+  private async greet(): Promise<void> {
+    if (this.options.listensOnly) return this.markUp();
+    const { db } = this.client.options;
+    try {
+      // ioredis goes on in database 0 when its own SELECT fails.
+      if (db) await this.client.select(db);
+      await checkWritable(this.client);
+    } catch (error) {
+      if (this.client.status === 'ready') this.cause = error as Error;
+      return this.markDown();
+    }
+    this.markUp();
+  }
+
   private async awaitComeback(): Promise<void> {
     const signal = AbortSignal.timeout(this.timeoutMs);
-    await once(this.client, 'ready', { signal }).catch(() => {});
+    await once(this.events, 'up', { signal }).catch(() => {});
     this.comeback = undefined;
   }
 
@@ -148,13 +175,15 @@ export class RedisConnection {
     const cancel = this.onSilence(() => this.drop(), 2 * this.timeoutMs);
     const done = (): void => {
       cancel();
-      this.client.off('ready', done).off('close', done);
+      this.events.off('up', done);
+      this.client.off('close', done);
     };
-    this.client.on('ready', done).on('close', done);
+    this.events.on('up', done);
+    this.client.on('close', done);
   }
 
-  private drop(): Error {
-    this.cause = new Error(`Redis did not answer within ${this.timeoutMs} ms`);
+  private drop(cause = new Error(`Redis did not answer within ${this.timeoutMs} ms`)): Error {
+    this.cause = cause;
     this.client.stream.destroy();
     this.markDown();
     return this.cause;
@@ -168,6 +197,7 @@ export class RedisConnection {
     const owed = [...this.owed];
     this.owed.clear();
     for (const command of owed) this.runEventually(command).catch(() => {});
+    this.events.emit('up');
     this.options.onReady?.();
     if (wasDown) this.options.onAvailabilityChange?.(true);
   }

@@ -62,11 +62,12 @@ export class RedisStore implements LockStore {
     const { commandTimeoutMs } = this.options;
     // ioredis would put its own prefix on keys but not on channels.
     const redisOptions = { ...this.options.redisOptions, keyPrefix: '' };
-    const commands = new RedisConnection(url, {
+    const commands: RedisConnection = new RedisConnection(url, {
       redisOptions,
       commandTimeoutMs,
-      onAvailabilityChange: (_, cause) => {
+      onAvailabilityChange: (available, cause) => {
         this.lastCause = cause ?? this.lastCause;
+        if (commands !== this.main) this.options.onMemberChange?.(new URL(url).host, available);
         this.reportAvailability();
       },
     });
@@ -74,6 +75,7 @@ export class RedisStore implements LockStore {
     const subscriber: RedisConnection = new RedisConnection(url, {
       redisOptions,
       commandTimeoutMs,
+      listensOnly: true,
       // Waiters poll as well, so being without the subscription only costs them time.
       onReady: () => void subscriber.run((client) => client.subscribe(channel)).catch(() => {}),
     });

@@ -10,6 +10,7 @@ import { Script } from './script.js';
 const POOL = `${LINE}
 local pool = KEYS[1]
 local units, limit, leaseMs = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
+local readersTogether = ARGV[4] == '1'
 local now = math.floor(micros() / 1000)
 local reopenedKey = root .. 'reopened:' .. string.sub(pool, #root + 1)
 
@@ -41,7 +42,7 @@ end
 -- When a writer lets go, all readers that wait by then may skip the line, and so enter together.
 local function free(holder)
   remove(holder)
-  if unitsOf(holder) < limit then return wakeFirst(pool) end
+  if not readersTogether or unitsOf(holder) < limit then return wakeFirst(pool) end
   if redis.call('EXISTS', lineOf(pool)) == 0 then return end
   redis.call('SET', reopenedKey, string.format('%.0f', (now + 1) * 1000), 'PX', ${TICKET_MS})
   wakeAll(pool)
@@ -83,12 +84,12 @@ const WITHDRAW = new Script<null>(`${LINE} leaveLines(); wakeFirst(KEYS[1])`);
 export function redisShare(
   redis: RedisConnection,
   root: string,
-  { pool, units, limit }: Share,
+  { pool, units, limit, readersTogether }: Share,
   ticket: Ticket,
   leaseMs: number,
 ): ShareClaim {
   const keys = [root + pool, `${root}ticket:${ticket.id}`];
-  const args = [units, limit, leaseMs];
+  const args = [units, limit, leaseMs, Number(readersTogether)];
   const release = RELEASE.with(keys, args);
   return {
     attempt: () => redis.runOrUndo(ACQUIRE.with(keys, args), release).then(answerOf),
