@@ -15,7 +15,7 @@ import type { Tag } from './tags.js';
 import { MemoryTier, type Entry } from './tiers/memory-tier.js';
 
 /** A reader gives up after this long. The load goes on, for those who ask again. */
-const READER_DEADLINE_MS = 4500;
+const READER_DEADLINE_MS = 4000;
 
 /** What a write must hand back, so that forgetting its tags does not compile. */
 export interface Written<T> {

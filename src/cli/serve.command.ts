@@ -9,6 +9,8 @@ import { JsonLogger } from '../platform/logger.js';
 
 /** A rush opens thousands of connections at once; Node's default queue holds 511. */
 const BACKLOG = 4096;
+/** After the 20 s that requests get, and before an orchestrator's usual 30 s. */
+const STOP_LIMIT_MS = 25_000;
 
 export async function serve({ demo }: { demo?: boolean }): Promise<void> {
   // Where memory is plentiful, V8 lets garbage grow to three times the live heap. With a full
@@ -24,7 +26,9 @@ export async function serve({ demo }: { demo?: boolean }): Promise<void> {
     abortOnError: false,
   });
   serveApiDocs(app);
-  await app.listen(settings.PORT, settings.HOST, BACKLOG);
+  await app.listen(settings.PORT, settings.HOST, BACKLOG).catch((cause: Error) => {
+    throw new Error(`Cannot listen on HOST and PORT: ${cause.message}`, { cause });
+  });
   const logger = new Logger('Server');
   logger.log(`Listening on ${await app.getUrl()}`);
   logger.log(`The admin token is in ${tokenFile ?? 'the setting ADMIN_TOKEN'}`);
@@ -33,6 +37,10 @@ export async function serve({ demo }: { demo?: boolean }): Promise<void> {
   for (const signal of ['SIGTERM', 'SIGINT']) {
     process.on(signal, () => {
       logger.log(`Stopping on ${signal}, once running requests are answered`);
+      setTimeout(() => {
+        logger.error('Gave up on a clean stop');
+        process.exit(1);
+      }, STOP_LIMIT_MS);
       void app.close().then(() => process.exit(0));
     });
   }

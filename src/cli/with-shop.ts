@@ -1,15 +1,22 @@
 import type { INestApplicationContext } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
+import { randomUUID } from 'node:crypto';
 import { loadSettings } from '../platform/config/environment.js';
 import type { Settings } from '../platform/config/settings.js';
 import { JsonLogger } from '../platform/logger.js';
 import { ShopModule } from '../shop.module.js';
 
+/** A command serves nobody, so it needs no token, no binlog and no warm cache. */
+export function commandSettings(): Settings {
+  const settings = loadSettings({ ADMIN_TOKEN: randomUUID() });
+  return { ...settings, BINLOG: false, CACHE_WARM_ON_START: false };
+}
+
 /** Runs a command against the configured database, with no server. Standard output is its own. */
 export async function withShop<T>(
   command: (shop: INestApplicationContext) => Promise<T>,
+  settings: Settings = commandSettings(),
 ): Promise<T> {
-  const settings: Settings = { ...loadSettings(), BINLOG: false, CACHE_WARM_ON_START: false };
   const shop = await NestFactory.createApplicationContext(ShopModule.forRoot(settings), {
     logger: new JsonLogger(settings, process.stderr),
     abortOnError: false,

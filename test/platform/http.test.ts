@@ -49,7 +49,7 @@ test.each<[string, string | Buffer, number, RegExp]>([
 
 test('every refusal is a problem with a code, a replica and a request id', async () => {
   const refusals = {
-    route_not_found: admin().get('/nowhere'),
+    route_not_found: admin().post('/nowhere').type('text/csv').send('a,b'),
     invalid_request: admin().get('/users/%E0%A4%A'),
     unsupported_media_type: admin().post('/users').type('form').send('a=1'),
     unauthorized: shop.anyone.get('/users'),
@@ -63,7 +63,11 @@ test('every refusal is a problem with a code, a replica and a request id', async
 test('so is the answer to what is not HTTP, or has too long a URL', async () => {
   const socket = connect(Number(new URL(shop.url).port), '127.0.0.1').end('NONSENSE\r\n\r\n');
   expect(await text(socket)).toMatch(/^HTTP\/1.1 400 .*problem\+json.*invalid_request/s);
-  await shop.anyone.get(`/users?${'x'.repeat(70_000)}`).expect(431, /64 KB/);
+  await shop.anyone
+    .get(`/users?${'x'.repeat(70_000)}`)
+    .expect(431, /64 KB/)
+    .expect('X-Replica', 'one')
+    .expect('X-Request-Id', /./);
 });
 
 test("a caller's request id is kept only if it is harmless", async () => {

@@ -17,6 +17,9 @@ test.each([
   [{ DATABASE_URL: 'mysql://u:100%@db/shop' }, /percent-encoded/],
   [{ DATABASE_URL: 'mysql://db/shop' }, /ADMIN_TOKEN: required/],
   [{ REDIS_URL, REDLOCK_URLS: `${REDIS_URL},${REDIS_URL}` }, /REDLOCK_URLS: expected an odd/],
+  [{ REDIS_URL, REDLOCK_URLS: Array(3).fill(REDIS_URL).join() }, /REDLOCK_URLS: expected each/],
+  [{ REDIS_URL, REDIS_CA_FILE: 'package.json' }, /REDIS_CA_FILE: needs a rediss:/],
+  [{ DATABASE_CA_FILE: '.' }, /DATABASE_CA_FILE: expected the path of an existing file/],
   [{ BINLOG: 'true' }, /BINLOG: needs DATABASE_URL/],
   [{ PORT: '-1', LOG_LEVEL: 'loud' }, /PORT.*\n.*LOG_LEVEL/],
 ])('%j is refused by name', (env, message) => {
@@ -50,4 +53,19 @@ test('on SQLite the admin token is made once, kept private, and never logged', a
   } finally {
     await replica.stop();
   }
+});
+
+test('a folder that cannot be made is named', async () => {
+  const { code, output } = await runCli([], { DATA_DIR: '/dev/null/data' });
+  expect([code, output]).toEqual([1, expect.stringContaining('Cannot write to DATA_DIR')]);
+});
+
+test('`audit` needs a database that exists, and no token', async () => {
+  expect(await runCli(['audit'])).toEqual({
+    code: 1,
+    output: expect.stringContaining('Set DATABASE_URL or DATA_DIR'),
+  });
+  expect(await runCli(['audit'], { DATABASE_URL: await freshDatabase() })).toMatchObject({
+    code: 0,
+  });
 });

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { z } from 'zod';
 
 export function whole(min: number, max: number): z.ZodType<number> {
@@ -16,7 +16,12 @@ export function list(item: z.ZodType<string, string>): z.ZodType<string[]> {
 
 export const flag = z.stringbool({ error: 'expected true or false' });
 
-export const file = z.string().refine(existsSync, 'expected the path of an existing file');
+export const file = z
+  .string()
+  .refine(
+    (path) => existsSync(path) && statSync(path).isFile(),
+    'expected the path of an existing file',
+  );
 
 export const token = z
   .string()

@@ -31,6 +31,7 @@ const fields = z.object({
       (urls) => urls.length % 2 === 1,
       'expected an odd number of servers: a vote must not tie',
     )
+    .refine((urls) => new Set(urls).size === urls.length, 'expected each server once')
     .optional(),
   REDIS_CA_FILE: file.optional(),
   REDIS_TIMEOUT_MS: whole(50, 2000).default(1000),
@@ -74,6 +75,10 @@ const schema = fields
   .refine((s) => !s.DATABASE_CA_FILE || s.DATABASE_TLS === 'verify', {
     path: ['DATABASE_CA_FILE'],
     error: 'has no effect unless DATABASE_TLS is verify',
+  })
+  .refine((s) => !s.REDIS_CA_FILE || s.REDIS_URL?.startsWith('rediss:'), {
+    path: ['REDIS_CA_FILE'],
+    error: 'needs a rediss:// address in REDIS_URL',
   })
   .refine((s) => s.REDIS_URL || !s.REDLOCK_URLS, {
     path: ['REDLOCK_URLS'],

@@ -25,7 +25,7 @@ export function addBodyParsers(fastify: FastifyInstance): void {
 
   fastify.addContentTypeParser('*', (request, _, done) => {
     const empty = request.headers['content-length'] === '0';
-    if (empty || request.routeOptions.config.upload) return done(null);
+    if (empty || request.is404 || request.routeOptions.config.upload) return done(null);
     done(new Problem(415, 'unsupported_media_type', 'Send "Content-Type: application/json".'));
   });
 }

@@ -1,5 +1,6 @@
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { randomUUID } from 'node:crypto';
 import {
   createServer,
   STATUS_CODES,
@@ -40,7 +41,8 @@ export class HttpAdapter extends FastifyAdapter {
       routerOptions: { maxParamLength: MAX_HEADER_BYTES },
       frameworkErrors: (error: Error, _: FastifyRequest, reply: FastifyReply) =>
         sendProblem(identify(reply, settings), error),
-      clientErrorHandler: refuseMalformedHttp,
+      clientErrorHandler: (error: Error, socket: Duplex) =>
+        refuseMalformedHttp(error, socket, settings),
       serverFactory: (route: RequestListener) =>
         createServer(
           { keepAliveTimeout: KEEP_ALIVE_MS, maxHeaderSize: MAX_HEADER_BYTES },
@@ -118,13 +120,22 @@ function identify(reply: FastifyReply, settings: Settings): FastifyReply {
 }
 
 /** Node could not parse the request, so there is no reply object: only the socket. */
-function refuseMalformedHttp(error: Error & { code?: string }, socket: Duplex): void {
+function refuseMalformedHttp(
+  error: Error & { code?: string },
+  socket: Duplex,
+  settings: Settings,
+): void {
   if (!socket.writable) return void socket.destroy();
   const problem =
     error.code === 'HPE_HEADER_OVERFLOW'
       ? new Problem(431, 'headers_too_large', 'The URL and the headers may be 64 KB at most.')
       : new Problem(400, 'invalid_request', error.message);
-  const head = `HTTP/1.1 ${problem.status} ${STATUS_CODES[problem.status]}`;
-  const headers = `Content-Type: ${PROBLEM_TYPE}\r\nConnection: close`;
-  socket.end(`${head}\r\n${headers}\r\n\r\n${problemBody(problem)}`, () => socket.destroy());
+  const head = [
+    `HTTP/1.1 ${problem.status} ${STATUS_CODES[problem.status]}`,
+    `Content-Type: ${PROBLEM_TYPE}`,
+    `X-Replica: ${settings.REPLICA_ID}`,
+    `X-Request-Id: ${randomUUID()}`,
+    'Connection: close',
+  ];
+  socket.end(`${head.join('\r\n')}\r\n\r\n${problemBody(problem)}`, () => socket.destroy());
 }
