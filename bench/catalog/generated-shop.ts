@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { DataSource, type EntityManager } from 'typeorm';
 import { startReplica, type Env } from '../../scripts/harness/index.js';
-import { insertRows } from '../../src/catalog/bulk-sql.js';
+import { insertRows } from '../../src/platform/database/bulk-sql.js';
 import { PARTS, productRow } from '../../src/catalog/products/product-rows.js';
 import type { ProductDraft } from '../../src/catalog/products/product.schemas.js';
 import { LibsqlDriver } from '../../src/platform/database/libsql-driver.js';

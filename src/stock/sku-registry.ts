@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { chunksOf } from '../platform/database/bulk-sql.js';
 import { Database } from '../platform/database/database.js';
 import { Problem } from '../platform/problem.js';
 import type { InventoryPolicy, Item } from './item.js';
@@ -7,7 +8,6 @@ import { StockClock } from './stock-clock.js';
 import { findItems, insertItems, saveItems } from './store/items.js';
 import { appendMovements, type Movement } from './store/ledger.js';
 import { findHold } from './store/reservations.js';
-import { inChunks } from './store/sql.js';
 
 export interface SkuRegistration {
   sku: string;
@@ -28,12 +28,12 @@ export class SkuRegistry {
   ) {}
 
   /** Creates or revives SKUs, and sets their policy. A SKU that needs no change is not locked. */
-  register(tx: EntityManager, skus: SkuRegistration[], reference?: string): Promise<void> {
+  async register(tx: EntityManager, skus: SkuRegistration[], reference?: string): Promise<void> {
     const wanted = new Map(skus.map((entry) => [entry.sku, entry]));
     const asWanted = (item: Item): Item => {
       return { ...item, inventoryPolicy: wanted.get(item.sku)!.inventoryPolicy, retired: false };
     };
-    return inChunks([...wanted.keys()].sort(), async (chunk) => {
+    for await (const chunk of chunksOf([...wanted.keys()].sort())) {
       const existing = await findItems(tx, chunk);
       const outdated = existing
         .filter((item) => item.retired || item.inventoryPolicy !== asWanted(item).inventoryPolicy)
@@ -43,12 +43,12 @@ export class SkuRegistry {
       const known = new Set(existing.map((item) => item.sku));
       const fresh = chunk.filter((sku) => !known.has(sku)).map((sku) => wanted.get(sku)!);
       await this.create(tx, fresh, reference ?? null);
-    });
+    }
   }
 
   /** Takes SKUs off sale, keeping their quantities and ledger. Refuses if one is reserved. */
-  retire(tx: EntityManager, skus: string[]): Promise<void> {
-    return inChunks(skus.toSorted(), async (chunk) => {
+  async retire(tx: EntityManager, skus: string[]): Promise<void> {
+    for await (const chunk of chunksOf(skus.toSorted())) {
       // Locked first, so that no reservation can come between the check and the commit.
       const items = await findItems(tx, chunk, this.database.forUpdate);
       const hold = await findHold(tx, chunk, this.clock.now());
@@ -58,7 +58,7 @@ export class SkuRegistry {
       }
       const retired = items.map((item) => ({ ...item, retired: true }));
       await saveItems(tx, retired);
-    });
+    }
   }
 
   private async create(

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { Database } from '../platform/database/database.js';
-import { whereGiven } from './store/sql.js';
+import { whereGiven } from './store/where-given.js';
 
 const PAGE_SIZE = 2000;
 /** One SKU's ledger is added up in one statement, and can have many millions of rows. */

@@ -1,6 +1,12 @@
 import type { EntityManager } from 'typeorm';
 import type { Audience } from '../audience.js';
-import { deleteIn, insertRows, selectIn, updateRows, type SqlRow } from '../bulk-sql.js';
+import {
+  deleteIn,
+  insertRows,
+  selectIn,
+  updateRows,
+  type SqlRow,
+} from '../../platform/database/bulk-sql.js';
 import type { CategoryRow } from './category.schemas.js';
 import { MAX_DEPTH } from './tree-rules.js';
 

@@ -1,5 +1,5 @@
 import type { EntityManager } from 'typeorm';
-import { selectIn } from '../bulk-sql.js';
+import { selectIn } from '../../platform/database/bulk-sql.js';
 import { fromStoredPrice } from './money.js';
 import type { Product, VariantDraft } from './product.schemas.js';
 

@@ -1,5 +1,5 @@
 import { MAX_NAME_LENGTH } from '../../platform/schemas.js';
-import type { SqlRow } from '../bulk-sql.js';
+import type { SqlRow } from '../../platform/database/bulk-sql.js';
 import { fold, truncate } from './fold.js';
 import { toStoredPrice } from './money.js';
 import type { ProductDraft } from './product.schemas.js';

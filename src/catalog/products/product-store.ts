@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { SkuRegistry } from '../../stock/index.js';
-import { deleteIn, insertRows, selectIn, updateRows } from '../bulk-sql.js';
+import { deleteIn, insertRows, selectIn, updateRows } from '../../platform/database/bulk-sql.js';
 import { isUnchanged } from './product-draft.js';
 import { readProducts } from './product-reader.js';
 import { PARTS, productRow } from './product-rows.js';

@@ -1,27 +1,32 @@
 import type { EntityManager } from 'typeorm';
+import {
+  insertRows,
+  placeholders,
+  selectIn,
+  type SqlRow,
+} from '../../platform/database/bulk-sql.js';
 import type { Item } from '../item.js';
-import { listOf, selectIn, writeRows } from './sql.js';
 
 const SELECT = `SELECT sku, inventory_policy AS inventoryPolicy, on_hand AS onHand, reserved, retired
   FROM stock_item`;
-const INTO = 'INTO stock_item (sku, inventory_policy, on_hand, reserved, retired)';
 
 type Row = Omit<Item, 'retired'> & { retired: number };
 
 const toItem = (row: Row): Item => ({ ...row, retired: row.retired !== 0 });
 
-const toRow = (item: Item): unknown[] => [
-  item.sku,
-  item.inventoryPolicy,
-  item.onHand,
-  item.reserved,
-  Number(item.retired),
-];
+const toRow = (item: Item): SqlRow => ({
+  sku: item.sku,
+  inventory_policy: item.inventoryPolicy,
+  on_hand: item.onHand,
+  reserved: item.reserved,
+  retired: Number(item.retired),
+});
 
 /** Retired items too. With a `lock` clause, rows are locked in key order, which avoids deadlocks. */
 export async function findItems(db: EntityManager, skus: string[], lock = ''): Promise<Item[]> {
-  const sql = (list: string): string => `${SELECT} WHERE sku IN ${list} ORDER BY sku${lock}`;
-  return (await selectIn<Row>(db, [...new Set(skus)].sort(), sql)).map(toItem);
+  const sorted = [...new Set(skus)].sort();
+  const rows = await selectIn<Row>(db, `${SELECT} WHERE sku`, sorted, `ORDER BY sku${lock}`);
+  return rows.map(toItem);
 }
 
 /** A page of the SKUs on sale, or of those among `skus`. */
@@ -31,16 +36,16 @@ export async function searchItems(
   afterSku: string,
   limit: number,
 ): Promise<Item[]> {
-  const named = skus ? `AND sku IN ${listOf(skus)}` : '';
+  const named = skus ? `AND sku IN (${placeholders(skus.length)})` : '';
   const sql = `${SELECT} WHERE retired = 0 AND sku > ? ${named} ORDER BY sku LIMIT ?`;
   return (await db.query<Row[]>(sql, [afterSku, ...(skus ?? []), limit])).map(toItem);
 }
 
 export function insertItems(tx: EntityManager, items: Item[]): Promise<void> {
-  return writeRows(tx, `INSERT ${INTO}`, items.map(toRow));
+  return insertRows(tx, 'stock_item', items.map(toRow));
 }
 
 /** For rows that the transaction has locked. REPLACE is the bulk update that all dialects share. */
 export function saveItems(tx: EntityManager, items: Item[]): Promise<void> {
-  return writeRows(tx, `REPLACE ${INTO}`, items.map(toRow));
+  return insertRows(tx, 'stock_item', items.map(toRow), 'REPLACE');
 }

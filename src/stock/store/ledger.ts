@@ -1,5 +1,6 @@
 import type { EntityManager } from 'typeorm';
-import { whereGiven, writeRows } from './sql.js';
+import { insertRows } from '../../platform/database/bulk-sql.js';
+import { whereGiven } from './where-given.js';
 
 export const MOVEMENT_TYPES = [
   'count',
@@ -25,21 +26,17 @@ export interface Movement {
 }
 
 export function appendMovements(tx: EntityManager, movements: Movement[]): Promise<void> {
-  return writeRows(
-    tx,
-    `INSERT INTO stock_movement
-      (sku, type, on_hand_delta, reserved_delta, reason, reference, operation_id, created_at)`,
-    movements.map((movement) => [
-      movement.sku,
-      movement.type,
-      movement.onHandDelta,
-      movement.reservedDelta,
-      movement.reason,
-      movement.reference,
-      movement.operationId,
-      movement.createdAt,
-    ]),
-  );
+  const rows = movements.map((movement) => ({
+    sku: movement.sku,
+    type: movement.type,
+    on_hand_delta: movement.onHandDelta,
+    reserved_delta: movement.reservedDelta,
+    reason: movement.reason,
+    reference: movement.reference,
+    operation_id: movement.operationId,
+    created_at: movement.createdAt,
+  }));
+  return insertRows(tx, 'stock_movement', rows);
 }
 
 export interface MovementFilter {

@@ -1,5 +1,5 @@
 import type { EntityManager } from 'typeorm';
-import { selectIn, writeRows } from './sql.js';
+import { insertRows, selectIn } from '../../platform/database/bulk-sql.js';
 
 /** The record of a keyed operation that succeeded, from which its repeats are answered. */
 export interface Receipt {
@@ -11,15 +11,15 @@ export interface Receipt {
   answer: object;
 }
 
-const BY_KEY = 'idempotency_key AS `key` FROM stock_operation WHERE idempotency_key IN';
+const BY_KEY = 'idempotency_key AS `key` FROM stock_operation WHERE idempotency_key';
 
 /** A plain read. Locking a key that is absent would deadlock with another batch's insert. */
 export async function findReceipts(
   db: EntityManager,
   keys: string[],
 ): Promise<Map<string, Receipt>> {
-  const sql = (list: string): string => `SELECT id, fingerprint, answer, ${BY_KEY} ${list}`;
-  const rows = await selectIn<Omit<Receipt, 'answer'> & { answer: string }>(db, keys, sql);
+  const select = `SELECT id, fingerprint, answer, ${BY_KEY}`;
+  const rows = await selectIn<Omit<Receipt, 'answer'> & { answer: string }>(db, select, keys);
   return new Map(
     rows.map((row) => [row.key, { ...row, answer: JSON.parse(row.answer) as object }]),
   );
@@ -34,14 +34,19 @@ export async function insertReceipts(
   receipts: Receipt[],
   now: number,
 ): Promise<void> {
-  await writeRows(
+  await insertRows(
     tx,
-    'INSERT INTO stock_operation (idempotency_key, fingerprint, answer, created_at)',
-    receipts.map(({ key, fingerprint, answer }) => [key, fingerprint, JSON.stringify(answer), now]),
+    'stock_operation',
+    receipts.map(({ key, fingerprint, answer }) => ({
+      idempotency_key: key,
+      fingerprint,
+      answer: JSON.stringify(answer),
+      created_at: now,
+    })),
   );
   // Read back, because the ids of one statement need not be consecutive, as in a Galera cluster.
   const byKey = new Map(receipts.map((receipt) => [receipt.key, receipt]));
-  const sql = (list: string): string => `SELECT id, ${BY_KEY} ${list}`;
-  const rows = await selectIn<{ id: number; key: string }>(tx, [...byKey.keys()], sql);
+  const select = `SELECT id, ${BY_KEY}`;
+  const rows = await selectIn<{ id: number; key: string }>(tx, select, byKey.keys());
   for (const { id, key } of rows) byKey.get(key)!.id = id;
 }

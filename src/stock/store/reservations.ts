@@ -1,9 +1,14 @@
 import type { EntityManager } from 'typeorm';
+import {
+  insertRows,
+  placeholders,
+  selectIn,
+  type SqlRow,
+} from '../../platform/database/bulk-sql.js';
 import type { Reservation, ReservationLine, ReservationStatus } from '../reservation.js';
-import { listOf, selectIn, whereGiven, writeRows } from './sql.js';
+import { whereGiven } from './where-given.js';
 
 const WITH_LINES = 'stock_reservation JOIN stock_reservation_line ON reservation_id = id';
-const INTO = 'INTO stock_reservation (id, status, reference, expires_at, created_at)';
 
 export interface ReservationFilter {
   sku?: string;
@@ -18,9 +23,10 @@ export async function findReservations(
 ): Promise<Map<number, Reservation>> {
   const rows = await selectIn<Omit<Reservation, 'lines'> & ReservationLine>(
     db,
-    [...new Set(ids)],
-    (list) => `SELECT id, status, reference, expires_at AS expiresAt, created_at AS createdAt,
-      sku, quantity, held FROM ${WITH_LINES} WHERE id IN ${list} ORDER BY id, position`,
+    `SELECT id, status, reference, expires_at AS expiresAt, created_at AS createdAt,
+      sku, quantity, held FROM ${WITH_LINES} WHERE id`,
+    new Set(ids),
+    'ORDER BY id, position',
   );
   const found = new Map<number, Reservation>();
   for (const { id, status, reference, expiresAt, createdAt, sku, quantity, held } of rows) {
@@ -72,28 +78,31 @@ export async function findHold(
 ): Promise<{ id: number; sku: string } | undefined> {
   const [hold] = await db.query<{ id: number; sku: string }[]>(
     `SELECT id, sku FROM ${WITH_LINES}
-      WHERE status = 'held' AND expires_at > ? AND sku IN ${listOf(skus)} LIMIT 1`,
+      WHERE status = 'held' AND expires_at > ? AND sku IN (${placeholders(skus.length)}) LIMIT 1`,
     [now, ...skus],
   );
   return hold;
 }
 
 export async function insertReservations(tx: EntityManager, made: Reservation[]): Promise<void> {
-  await writeRows(tx, `INSERT ${INTO}`, made.map(toRow));
-  await writeRows(
-    tx,
-    'INSERT INTO stock_reservation_line (reservation_id, position, sku, quantity, held)',
-    made.flatMap(({ id, lines }) =>
-      lines.map(({ sku, quantity, held }, position) => [id, position, sku, quantity, held]),
-    ),
+  await insertRows(tx, 'stock_reservation', made.map(toRow));
+  const lineRows = made.flatMap(({ id, lines }) =>
+    lines.map(({ sku, quantity, held }, position) => ({
+      reservation_id: id,
+      position,
+      sku,
+      quantity,
+      held,
+    })),
   );
+  await insertRows(tx, 'stock_reservation_line', lineRows);
 }
 
 /** Writes their status and expiry. Lines never change. */
 export function saveReservations(tx: EntityManager, changed: Reservation[]): Promise<void> {
-  return writeRows(tx, `REPLACE ${INTO}`, changed.map(toRow));
+  return insertRows(tx, 'stock_reservation', changed.map(toRow), 'REPLACE');
 }
 
-function toRow({ id, status, reference, expiresAt, createdAt }: Reservation): unknown[] {
-  return [id, status, reference, expiresAt, createdAt];
+function toRow({ id, status, reference, expiresAt, createdAt }: Reservation): SqlRow {
+  return { id, status, reference, expires_at: expiresAt, created_at: createdAt };
 }

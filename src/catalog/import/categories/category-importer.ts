@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { tagOf } from '../../../cache/index.js';
 import { Database } from '../../../platform/database/database.js';
-import { deleteIn } from '../../bulk-sql.js';
+import { deleteIn } from '../../../platform/database/bulk-sql.js';
 import * as store from '../../categories/category-store.js';
 import type { CategoryRow } from '../../categories/category.schemas.js';
 import { quote, quoteAll, type Findings } from '../findings.js';

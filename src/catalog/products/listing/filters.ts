@@ -1,4 +1,4 @@
-import { placeholders, type SqlValue } from '../../bulk-sql.js';
+import { placeholders, type SqlValue } from '../../../platform/database/bulk-sql.js';
 import { fold } from '../fold.js';
 
 /** A piece of a WHERE clause. */

@@ -6,7 +6,10 @@ export type SqlValue = string | number | null;
 /** Column names to values. All rows of one call have the same columns, in the same order. */
 export type SqlRow = Record<string, SqlValue>;
 
-/** With a dozen columns, well under SQLite's 32,766 parameters. */
+/**
+ * With a dozen columns, well under SQLite's 32,766 parameters. And from 1,000 values on, MariaDB
+ * turns an IN list into a join, which locks in no fixed order.
+ */
 const ROWS_PER_STATEMENT = 500;
 /** A CASE tries its branches one by one, so a longer one costs more for each row. */
 const ROWS_PER_UPDATE = 100;
@@ -23,7 +26,7 @@ export async function selectIn<Row>(
   rest = '',
 ): Promise<Row[]> {
   const found: Row[][] = [];
-  for await (const chunk of chunksOf(values, ROWS_PER_STATEMENT)) {
+  for await (const chunk of chunksOf(values)) {
     found.push(await db.query(`${select} IN (${placeholders(chunk.length)}) ${rest}`, chunk));
   }
   return found.flat();
@@ -35,7 +38,7 @@ export async function deleteIn(
   column: string,
   values: Iterable<SqlValue>,
 ): Promise<void> {
-  for await (const chunk of chunksOf(values, ROWS_PER_STATEMENT)) {
+  for await (const chunk of chunksOf(values)) {
     await tx.query(
       `DELETE FROM ${table} WHERE ${column} IN (${placeholders(chunk.length)})`,
       chunk,
@@ -47,6 +50,7 @@ export async function insertRows(
   tx: EntityManager,
   table: string,
   rows: Iterable<SqlRow>,
+  verb: 'INSERT' | 'REPLACE' = 'INSERT',
 ): Promise<void> {
   for await (const chunk of chunksOf(rows, ROWS_PER_STATEMENT, charactersIn)) {
     const columns = Object.keys(chunk[0]!);
@@ -54,7 +58,7 @@ export async function insertRows(
     const values: SqlValue[] = [];
     for (const row of chunk) values.push(...Object.values(row));
     await tx.query(
-      `INSERT INTO ${table} (${columns.join(',')}) VALUES ${tuples.join(',')}`,
+      `${verb} INTO ${table} (${columns.join(',')}) VALUES ${tuples.join(',')}`,
       values,
     );
   }
@@ -78,9 +82,9 @@ export async function updateRows(
 }
 
 /** SQLite answers without I/O, so without the pauses a long job would hold up every request. */
-async function* chunksOf<T>(
+export async function* chunksOf<T>(
   items: Iterable<T>,
-  maxItems: number,
+  maxItems: number = ROWS_PER_STATEMENT,
   sizeOf: (item: T) => number = () => 0,
 ): AsyncGenerator<T[]> {
   let chunk: T[] = [];
