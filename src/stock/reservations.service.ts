@@ -42,8 +42,9 @@ export class ReservationsService {
 
   /** This read only finds which SKUs to lock. The batch reads the status again, under the locks. */
   async step(id: number, request: Step): Promise<object> {
-    const skus = skusOf(await this.load(id));
-    return (await this.queue.submit({ request, skus, reservationId: id })).answer();
+    const start = performance.now();
+    const operation = { request, skus: skusOf(await this.load(id)), reservationId: id };
+    return (await this.queue.submit(operation, performance.now() - start)).answer();
   }
 
   private async load(id: number): Promise<Reservation> {

@@ -38,7 +38,7 @@ export async function updateUser(
   changes: UserChanges,
 ): Promise<User> {
   if (Object.keys(changes).length > 0 && (await tx.existsBy(UserEntity, { id }))) {
-    await tx.update(UserEntity, { id }, { ...changes, ...(await claimKeys(tx, changes, id)) });
+    await tx.update(UserEntity, { id }, { ...changes, id, ...(await claimKeys(tx, changes, id)) });
   }
   const user = await findUser(tx, id);
   if (!user) throw Problem.notFound('user', id);

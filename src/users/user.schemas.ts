@@ -19,5 +19,6 @@ export const newUserSchema = z.strictObject({
 });
 export type NewUser = z.output<typeof newUserSchema>;
 
-export const userChangesSchema = newUserSchema.partial();
-export type UserChanges = z.output<typeof userChangesSchema>;
+/** The id is ignored, so that a user can be sent back as it was read. */
+export const userChangesSchema = newUserSchema.extend({ id: id.readonly() }).partial();
+export type UserChanges = Partial<NewUser>;

@@ -25,6 +25,10 @@ describeShop('users', (shop) => {
     await shop.service.get('/users/1').expect(200, renamed).expect('Cache-Status', /hit/);
     await shop.service.get('/users/list').expect(200, { 1: renamed });
     await shop.admin.patch('/users/1').send({}).expect(200, renamed);
+    await shop.admin
+      .patch('/users/1')
+      .send({ ...renamed, id: 7 })
+      .expect(200, renamed);
 
     await shop.admin.delete('/users/1').expect(204);
     await shop.service.get('/users/1').expect(404, /user_not_found/);

@@ -23,11 +23,11 @@ export class OperationQueue {
   ) {}
 
   /** Resolves once the operation is committed. After a 503 it may or may not have been applied. */
-  async submit(operation: Operation): Promise<Success> {
+  async submit(operation: Operation, spentMs = 0): Promise<Success> {
     const { kind } = operation.request;
     try {
       this.health.assertAvailable();
-      const success = await this.enqueue(operation);
+      const success = await this.enqueue(operation, DEADLINE_MS - spentMs);
       this.counters.record(kind, success.replayed ? 'replayed' : 'applied');
       return success;
     } catch (error) {
@@ -36,7 +36,7 @@ export class OperationQueue {
     }
   }
 
-  private enqueue(operation: Operation): Promise<Success> {
+  private enqueue(operation: Operation, deadlineMs: number): Promise<Success> {
     const lane = this.lanes.choose(operation.skus);
     const limit = this.settings.STOCK_QUEUE_LIMIT;
     // Half for one lane, so that a rush on one SKU leaves room for the others.
@@ -54,7 +54,7 @@ export class OperationQueue {
         if (result instanceof Error) reject(result);
         else resolve(result);
       };
-      const deadline = setTimeout(() => answer(tooSlow()), DEADLINE_MS);
+      const deadline = setTimeout(() => answer(tooSlow()), Math.max(1, Math.round(deadlineMs)));
       const weight = Math.ceil(operation.skus.length / 10);
       const ticket: Ticket = { operation, weight, answer, misses: 0, busySkus: [] };
       this.weight += weight;
