@@ -14,7 +14,12 @@ holds are checked for overlap.
 
 Uncontended: one caller takes and releases one name, in turns with plain redlock. Only
 \`LockService\` also issues a fence, looks at the line, and tracks re-entry and the lease. A
-best-effort call, which is what the cache and stock make, does not wait for its release's reply.`;
+best-effort call, which is what the cache and stock make, does not wait for its release's reply. The
+gap to redlock is mostly that work: with the scripts cut down to redlock's own, and no deadlines or
+re-entry, the same loop gains about a tenth.
+
+A dead holder cannot be told from a slow one, so its lock is free when its lease ends and no sooner.
+A kill at the very start of a lease is the worst case: the whole lease, and one round trip.`;
 
 export const suite: Suite = {
   title: 'Locks',

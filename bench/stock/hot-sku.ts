@@ -2,7 +2,7 @@ import { type Cluster, startReplica } from '../../scripts/harness/index.js';
 import { type Context, median, type Row, withPeakMemory } from '../support/index.js';
 import { CONNECTIONS, drive, ordersOf, type Rate, settledOnHand } from './load.js';
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 const LOCK = 'Redis lock and transaction per request';
 const UPDATE = 'conditional UPDATE per request';
 

@@ -7,13 +7,13 @@ import { seedSkus } from './seed.js';
 import { workloads } from './workloads.js';
 
 /** Three processes that compile their hot paths on the cores that they serve from take this long. */
-const WARM_UP_SECONDS = 12;
+const WARM_UP_SECONDS = 20;
 
 const METHOD = `Three replicas and ${CONNECTIONS} connections from wrk, with no nginx, on one machine
 with Redis and the database. Commits are durable: \`innodb_flush_log_at_trx_commit=1\` and
 \`sync_binlog=1\`. Every order has a new random key and a reference. The baselines are three processes
 of bare \`node:http\` on the same tables, which write the ledger but keep no idempotency record. The
-hot-SKU figures are medians of three rounds, each of which checks the units gone against the orders
+hot-SKU figures are medians of five rounds, each of which checks the units gone against the orders
 answered. A latency is that of the replica that did worst. The replicas first warm up under load
 for ${WARM_UP_SECONDS} s. The run ends with \`audit\`.`;
 

@@ -40,6 +40,7 @@ export async function longLedger(context: Context, cluster: Cluster): Promise<Ro
       name: 'That ledger: a page of one SKU at any depth, median',
       value: await searchMs((sale) => `sku=hot&cursor=${cursor(sale)}`),
       unit: 'ms',
+      baseline: { name: 'its first page', value: await searchMs(() => 'sku=hot') },
     },
     {
       name: 'That ledger: a search by reference, median',

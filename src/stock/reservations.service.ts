@@ -34,7 +34,7 @@ export class ReservationsService {
   async search(query: PageQuery & ReservationFilter): Promise<Page<object>> {
     const afterId = readCursor(query.cursor, idSchema) ?? 0;
     const found = await this.database.snapshot((db) =>
-      searchReservations(db, query, afterId, query.limit + 1),
+      searchReservations(db, query, afterId, query.limit + 1, this.database.forceIndex),
     );
     const views = found.map((reservation) => ({ id: reservation.id, ...viewOf(reservation) }));
     return toPage(views, query.limit, (view) => view.id);

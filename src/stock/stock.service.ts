@@ -38,7 +38,7 @@ export class StockService {
   async movements(query: PageQuery & MovementFilter): Promise<Page<MovementView>> {
     const afterId = readCursor(query.cursor, id) ?? 0;
     const rows = await this.database.read((db) =>
-      searchMovements(db, query, afterId, query.limit + 1),
+      searchMovements(db, query, afterId, query.limit + 1, this.database.forceIndex),
     );
     const views = rows.map((row) => ({ ...row, createdAt: new Date(row.createdAt).toISOString() }));
     return toPage(views, query.limit, (movement) => movement.id);

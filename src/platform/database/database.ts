@@ -4,7 +4,7 @@ import type { EntityManager } from 'typeorm';
 import { supervise } from '../async.js';
 import { Problem } from '../problem.js';
 import { DatabaseHealth, DatabaseUnavailable } from './database-health.js';
-import { Dialect, type Loan, type Mode } from './dialect.js';
+import { Dialect, type ForceIndex, type Loan, type Mode } from './dialect.js';
 
 export type Work<T> = (manager: EntityManager) => Promise<T>;
 
@@ -40,6 +40,14 @@ export class Database {
   /** Ends a raw SELECT that must lock its rows until the transaction ends. */
   get forUpdate(): string {
     return this.dialect.forUpdate;
+  }
+
+  /**
+   * For a page of `WHERE column = ? AND id > ?`. Left to choose, MariaDB seeks to the column's value
+   * and then steps over every entry before the cursor, so a deep page costs as much as all before it.
+   */
+  get forceIndex(): ForceIndex {
+    return this.dialect.forceIndex;
   }
 
   /** Each statement sees what was committed when it began. */

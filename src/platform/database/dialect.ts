@@ -11,6 +11,8 @@ export type Failure =
   | 'busy'
   | 'unreachable';
 
+export type ForceIndex = (index: string) => string;
+
 /** The use of one connection, by one caller. */
 export interface Loan {
   readonly runner: QueryRunner;
@@ -24,6 +26,8 @@ export interface Loan {
 export abstract class Dialect {
   /** Ends a SELECT that must lock its rows until the transaction ends. */
   abstract readonly forUpdate: string;
+  /** Follows a table's name in a SELECT, to make it read by one index. */
+  abstract readonly forceIndex: ForceIndex;
   abstract borrow(mode: Mode): Promise<Loan>;
   /** Runs a small query, in autocommit, without queueing behind transactions. Only a primary answers. */
   abstract probe(sql: string, parameters: unknown[]): Promise<unknown[]>;

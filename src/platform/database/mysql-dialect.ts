@@ -45,6 +45,7 @@ const FAILURES = new Map<number | undefined, Failure>([
 
 export class MysqlDialect implements Dialect {
   readonly forUpdate = ' FOR UPDATE';
+  readonly forceIndex = (index: string): string => ` FORCE INDEX (${index})`;
   /** The pool's open connections, once their sessions are set up. */
   private readonly prepared = new Set<Connection>();
   private probeConnection?: Connection;

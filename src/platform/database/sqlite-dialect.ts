@@ -14,6 +14,7 @@ const WRITE_LOCK_WAIT_MS = 3000;
 export class SqliteDialect implements Dialect {
   /** A write transaction already excludes every other. */
   readonly forUpdate = '';
+  readonly forceIndex = (index: string): string => ` INDEXED BY ${index}`;
   private readonly writerTurn = pLimit(1);
   private readonly readerTurn = pLimit(1);
 

@@ -1,5 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import { insertRows } from '../../platform/database/bulk-sql.js';
+import type { ForceIndex } from '../../platform/database/dialect.js';
 import { whereGiven } from './where-given.js';
 
 export const MOVEMENT_TYPES = [
@@ -49,7 +50,9 @@ export function searchMovements(
   { sku, reference }: MovementFilter,
   afterId: number,
   limit: number,
+  forceIndex: ForceIndex,
 ): Promise<({ id: number } & Movement)[]> {
+  const index = sku && !reference ? forceIndex('stock_movement_sku') : '';
   const [where, parameters] = whereGiven({
     'sku = ?': sku,
     'reference = ?': reference,
@@ -58,7 +61,7 @@ export function searchMovements(
   return db.query(
     `SELECT id, sku, type, on_hand_delta AS onHandDelta, reserved_delta AS reservedDelta, reason,
       reference, operation_id AS operationId, created_at AS createdAt
-      FROM stock_movement ${where} ORDER BY id LIMIT ?`,
+      FROM stock_movement${index} ${where} ORDER BY id LIMIT ?`,
     [...parameters, limit],
   );
 }

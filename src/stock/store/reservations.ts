@@ -5,6 +5,7 @@ import {
   selectIn,
   type SqlRow,
 } from '../../platform/database/bulk-sql.js';
+import type { ForceIndex } from '../../platform/database/dialect.js';
 import type { Reservation, ReservationLine, ReservationStatus } from '../reservation.js';
 import { whereGiven } from './where-given.js';
 
@@ -41,16 +42,22 @@ export async function searchReservations(
   { sku, status, reference }: ReservationFilter,
   afterId: number,
   limit: number,
+  forceIndex: ForceIndex,
 ): Promise<Reservation[]> {
+  // With two filters, only the database knows which leaves fewer rows.
+  const alone = [sku, status, reference].filter(Boolean).length === 1;
+  const byStatus = alone && status ? forceIndex('stock_reservation_status') : '';
+  const bySku = alone && sku ? forceIndex('stock_reservation_line_sku') : '';
+  const lines = sku ? ` JOIN stock_reservation_line${bySku} ON reservation_id = id` : '';
   // Ordering by the line's own column lets a SKU's index give the page with no sort.
-  const [from, id] = sku ? [WITH_LINES, 'reservation_id'] : ['stock_reservation', 'id'];
+  const id = sku ? 'reservation_id' : 'id';
   const [where, parameters] = whereGiven({
     'sku = ?': sku,
     'status = ?': status,
     'reference = ?': reference,
     [`${id} > ?`]: afterId,
   });
-  const sql = `SELECT id FROM ${from} ${where} ORDER BY ${id} LIMIT ?`;
+  const sql = `SELECT id FROM stock_reservation${byStatus}${lines} ${where} ORDER BY ${id} LIMIT ?`;
   const rows = await db.query<{ id: number }[]>(sql, [...parameters, limit]);
   const ids = rows.map((row) => row.id);
   return [...(await findReservations(db, ids)).values()];
