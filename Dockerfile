@@ -4,7 +4,8 @@ COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY tsconfig.json nest-cli.json ./
 COPY src src
-RUN npm run build && npm prune --omit=dev --ignore-scripts
+# TypeScript survives the prune as an optional peer of @nestjs/swagger, for a plugin we don't use.
+RUN npm run build && npm prune --omit=dev --ignore-scripts && rm -r node_modules/typescript
 
 FROM node:24-slim
 WORKDIR /app
