@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Cluster, startCluster } from '../../scripts/harness/index.js';
 import { median, residentMb, type Row, type Suite, wrk } from '../support/index.js';
-import { mixedLoad } from './load.js';
+import { mixedLoad, REQUESTS_PER_SECOND } from './load.js';
 
 const PRODUCTS = 20;
 const CONNECTIONS = 32;
@@ -114,7 +114,7 @@ export const suite: Suite = {
         { name: 'Latency, p99', value: p99Ms, unit: 'ms' },
       ],
       method: [
-        `wrk keeps ${CONNECTIONS} connections busy through nginx to three replicas, with \`BINLOG\` on.`,
+        `wrk sends ${REQUESTS_PER_SECOND} requests a second on ${CONNECTIONS} connections, through nginx to three replicas, with \`BINLOG\` on.`,
         'Of its requests, 80% are repeated reads, 7% are searches and missing ids that never repeat,',
         '10% are orders, 2.5% are reservations left to expire, and 0.5% change a product.',
         `Cache entries live ${ttl} s, so that expiry keeps pace within the run.`,

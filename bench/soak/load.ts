@@ -1,3 +1,6 @@
+/** Fixed, because the live cache entries number the rate times their lifetime. */
+export const REQUESTS_PER_SECOND = 1500;
+
 /**
  * A wrk script that mixes a storefront's reads with orders and catalog writes. Searches and
  * missing ids never repeat, so anything that keeps an entry per request shows as growth.
@@ -6,7 +9,11 @@ export function mixedLoad(productIds: number[], skus: string[]): string {
   return `
 local products = {${productIds.join()}}
 local skus = {${skus.map((sku) => JSON.stringify(sku)).join()}}
-local n = 0
+local n, startedAt = 0, os.time()
+
+function delay()
+  return n > ${REQUESTS_PER_SECOND} * (os.time() - startedAt) and 50 or 0
+end
 
 local function any(list) return list[math.random(#list)] end
 local function get(path) return wrk.format("GET", path) end
