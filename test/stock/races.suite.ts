@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { queryDatabase } from '../../scripts/harness/index.js';
 import { clientOf, type Shop } from '../support/shop.js';
 import type { StockCluster } from './cluster.js';
-import { blockRow, rowIsAwaited, statementWaits, tally, times } from './support.js';
+import { eventually, blockRow, rowIsAwaited, statementWaits, tally, times } from './support.js';
 
 export function races(shop: StockCluster) {
   test('one unit, 50 buyers: exactly one wins', async () => {
@@ -78,7 +78,20 @@ export function races(shop: StockCluster) {
     };
   }
 
-  // The second buyer outwaits the Redis lock, so only the row lock is left to stop an oversell.
+  test('the Redis lock covers the writes of a batch, and is passed on before its commit', async () => {
+    await shop.stock({ passed: 1 });
+    const locks = () => shop.cluster.redis.command<string[]>('KEYS', '*:mutex:stock:passed');
+    const write = shop.proxy.intercept({ match: 'INSERT INTO stock_movement', action: 'hold' });
+    const committing = uncommitted('deduct', 'passed');
+    await write.hit;
+    expect(await locks()).toHaveLength(1);
+    write.release();
+    const finish = await committing;
+    await eventually(locks).toEqual([]);
+    expect((await finish()).status).toBe(201);
+  });
+
+  // The Redis lock has been passed on, so only the row lock is left to stop an oversell.
   test('a buyer of a unit whose sale is about to commit is refused', async () => {
     await shop.stock({ going: 1 });
     const finish = await uncommitted('deduct', 'going');

@@ -23,9 +23,9 @@ export class BatchWriter {
   /**
    * Waits for the rows of `awaited`, which every operation of the batch needs, and for no others.
    * Only then does it ask for the batch, so that those who arrived during the wait are in it.
-   * Resolves after the commit, with a verdict for each operation.
+   * Calls `onWritten` just before the commit, and resolves after it, with a verdict for each operation.
    */
-  write(awaited: string[], batch: () => Operation[]): Promise<Verdict[]> {
+  write(awaited: string[], batch: () => Operation[], onWritten?: () => void): Promise<Verdict[]> {
     return this.database.transaction(async (tx) => {
       const locked = await findItems(tx, awaited, this.database.forUpdate);
       const items = new Map(locked.map((item) => [item.sku, item]));
@@ -41,6 +41,7 @@ export class BatchWriter {
         return 'key' in operation ? decideKeyed(draft, operation) : decideStep(draft, operation);
       });
       await draft.save(tx);
+      onWritten?.();
       return verdicts;
     });
   }

@@ -4,6 +4,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { LockService } from '../../lock/index.js';
 import { detached } from '../../platform/async.js';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
+import type { Operation } from '../operations/operation.js';
 import { StockCounters } from '../stock-counters.js';
 import { BatchWriter, type Verdict } from './batch-writer.js';
 import { Lane, type Ticket } from './lane.js';
@@ -71,22 +72,30 @@ export class Lanes implements OnApplicationShutdown {
     this.lanes.delete(Lane.nameOf(lane.skus));
   }
 
-  /** The lock makes replicas take turns, and keeps their waiting out of the database. */
-  private runLocked(lane: Lane): Promise<void> {
+  /**
+   * The lock makes replicas take turns, and keeps their waiting out of the database. It is passed
+   * on once the batch is written, so the next replica gets ready while this one waits for the disk.
+   */
+  private async runLocked(lane: Lane): Promise<void> {
     const names = lane.skus.slice(0, MAX_LOCK_NAMES).map((sku) => `stock:${sku}`);
     const options = { waitMs: LOCK_WAIT_MS, watchdogMs: this.settings.LOCK_LEASE_MS };
-    return this.locks.withBestEffortLock(names, options, () => this.run(lane));
+    let finished: Promise<void> | undefined;
+    const untilWritten = (): Promise<void> =>
+      new Promise((written) => void (finished = this.run(lane, written).then(written)));
+    await this.locks.withBestEffortLock(names, options, untilWritten);
+    await finished;
   }
 
-  private async run(lane: Lane): Promise<void> {
+  /** Never rejects: a failure is the answer to the batch's operations. */
+  private async run(lane: Lane, onWritten?: () => void): Promise<void> {
     let batch: Ticket[] | undefined;
     // A transaction that lost a race is run again, with the same batch.
     const tickets = (): Ticket[] => (batch ??= lane.take());
+    const operations = (): Operation[] => tickets().map((ticket) => ticket.operation);
     try {
-      const verdicts = await this.writer.write(lane.skus, () => tickets().map((t) => t.operation));
+      const verdicts = await this.writer.write(lane.skus, operations, onWritten);
       this.counters.batches++;
-      // In the next turn, so that the lock is passed on before the answers are written.
-      setImmediate(() => tickets().forEach((ticket, at) => this.settle(ticket, verdicts[at]!)));
+      tickets().forEach((ticket, at) => this.settle(ticket, verdicts[at]!));
     } catch (error) {
       for (const ticket of tickets()) ticket.answer(error as Error);
     }
