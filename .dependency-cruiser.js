@@ -11,7 +11,7 @@ const mayImport = {
   ops: ['platform', 'lock', 'cache', 'stock', 'users', 'catalog'],
 };
 
-module.exports = {
+export default {
   forbidden: [
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
     ...Object.entries(mayImport).map(([folder, allowed]) => ({
