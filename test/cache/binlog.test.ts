@@ -2,8 +2,9 @@ import { expect, test, vi } from 'vitest';
 import { databaseName, runCli, startMysql } from '../../scripts/harness/index.js';
 import { useRig } from './support.js';
 
-const rig = useRig(startMysql, { SEED_DEMO: 'true', BINLOG: 'true', LOG_LEVEL: 'debug' });
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 20_000, interval: 25 });
+const rig = useRig(startMysql, { SEED_DEMO: 'true', BINLOG: 'true' });
+const eventually = <T>(check: () => T | Promise<T>) =>
+  vi.waitFor(check, { timeout: 20_000, interval: 25 });
 const shows = (url: string, expected: string | number, nodes = rig.nodes) =>
   eventually(() =>
     Promise.all(
@@ -24,20 +25,18 @@ async function rename(name: string, nodes = rig.nodes) {
 const clock = async () => (await rig.sql('SELECT v FROM cache_clock'))[0].v;
 const lastFlushOfAll = async () => (await rig.sql('SELECT v FROM cache_tag WHERE bucket = 0'))[0].v;
 
-/** The replica whose latest word on the matter is that it follows the log. */
-async function follower() {
-  const followers = () =>
-    rig.nodes.filter(({ process }) =>
-      /Following/.test(
-        process
-          .output()
-          .match(/"Binlog".*/g)
-          ?.at(-1) ?? '',
-      ),
+/** The one replica whose metrics say that it follows the log. */
+const follower = () =>
+  eventually(async () => {
+    const metrics = await Promise.all(
+      rig.nodes.map(({ http }) => http.get('/metrics').expect(200)),
     );
-  await eventually(() => expect(followers()).toHaveLength(1));
-  return followers()[0];
-}
+    const followers = rig.nodes.filter((_, index) =>
+      /^catalog_binlog_following 1$/m.test(metrics[index].text),
+    );
+    expect(followers).toHaveLength(1);
+    return followers[0];
+  });
 
 test('an update, an insert and a delete reach every replica, and void only what they touch', async () => {
   await rename('By hand');
