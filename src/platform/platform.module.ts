@@ -4,6 +4,7 @@ import { SETTINGS, type Settings } from './config/settings.js';
 import { DatabaseModule } from './database/database.module.js';
 import { ProblemFilter } from './http/problem.filter.js';
 import { ValidationPipe } from './http/validation.pipe.js';
+import { Overload } from './overload.js';
 import { RedisHealth } from './redis-health.js';
 
 /** What every feature may inject: `SETTINGS`, `Database`, and the health of both servers. */
@@ -17,10 +18,11 @@ export class PlatformModule {
       providers: [
         { provide: SETTINGS, useValue: settings },
         RedisHealth,
+        Overload,
         { provide: APP_FILTER, useClass: ProblemFilter },
         { provide: APP_PIPE, useClass: ValidationPipe },
       ],
-      exports: [SETTINGS, DatabaseModule, RedisHealth],
+      exports: [SETTINGS, DatabaseModule, RedisHealth, Overload],
     };
   }
 }
