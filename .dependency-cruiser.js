@@ -1,14 +1,16 @@
 /** Which folders of src each folder may import. Whatever is not listed is forbidden. */
 const mayImport = {
-  lock: [],
+  redis: [],
+  lock: ['redis'],
   migrations: [],
   platform: ['migrations'],
-  cache: ['platform', 'lock'],
+  cache: ['platform', 'lock', 'redis'],
   stock: ['platform', 'lock'],
   users: ['platform', 'cache'],
   catalog: ['platform', 'lock', 'cache', 'stock'],
+  files: ['platform', 'lock', 'cache', 'stock', 'catalog'],
   demo: ['platform', 'lock', 'cache', 'stock', 'users', 'catalog'],
-  ops: ['platform', 'lock', 'cache', 'stock', 'users', 'catalog'],
+  ops: ['platform', 'redis', 'lock', 'cache', 'stock', 'users', 'catalog'],
 };
 
 export default {
@@ -23,7 +25,7 @@ export default {
     {
       name: 'features-never-touch-redis',
       severity: 'error',
-      from: { path: '^src/(catalog|stock|users|demo)/' },
+      from: { path: '^src/(catalog|files|stock|users|demo)/' },
       to: { path: 'node_modules/(ioredis|redlock)/' },
     },
   ],

@@ -1,6 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { CatalogModule } from './catalog/catalog.module.js';
-import { ImportModule } from './catalog/import/import.module.js';
+import { ImportModule } from './files/import/import.module.js';
 import { LockModule } from './lock/index.js';
 import type { Settings } from './platform/config/settings.js';
 import { Database } from './platform/database/database.js';

@@ -1,14 +1,14 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { readUpload } from '../catalog/import/files/upload.js';
-import { FileRefused } from '../catalog/import/findings.js';
-import type { Finding, ImportReport } from '../catalog/import/import.schemas.js';
+import { readUpload } from '../files/reading/upload.js';
+import { FileRefused } from '../files/import/findings.js';
+import type { Finding, ImportReport } from '../files/import/import.schemas.js';
 import {
   ImportService,
   type ImportKind,
   type ImportOptions,
-} from '../catalog/import/import.service.js';
-import type { OnProgress } from '../catalog/import/plan.js';
+} from '../files/import/import.service.js';
+import type { OnProgress } from '../files/import/plan.js';
 import { withShop } from './with-shop.js';
 
 const PROGRESS_EVERY_MS = 1000;

@@ -1,5 +1,5 @@
 import { Argument, Command } from 'commander';
-import type { ImportKind, ImportOptions } from '../catalog/import/import.service.js';
+import type { ImportKind, ImportOptions } from '../files/import/import.service.js';
 import { VERSION } from '../platform/version.js';
 
 // Each command is loaded when it runs, so that --help does not wait for Nest and TypeORM.

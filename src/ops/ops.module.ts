@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { CacheModule } from '../cache/index.js';
-import { RedisConnection } from '../lock/redis/redis-connection.js';
+import { RedisConnection } from '../redis/redis-connection.js';
 import { SETTINGS, type Settings } from '../platform/config/settings.js';
 import { RedisHealth } from '../platform/redis-health.js';
 import { redisOptions } from '../platform/redis-options.js';

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { readCategories } from '../../src/catalog/import/categories/read-categories.js';
-import { PathEntries, pathOf } from '../../src/catalog/import/categories/entries.js';
-import { plainText } from '../../src/catalog/import/files/text.js';
-import { Findings } from '../../src/catalog/import/findings.js';
-import { readProducts } from '../../src/catalog/import/products/read-products.js';
+import { readCategories } from '../../src/files/import/categories/read-categories.js';
+import { PathEntries, pathOf } from '../../src/files/import/categories/entries.js';
+import { plainText } from '../../src/files/reading/text.js';
+import { Findings } from '../../src/files/import/findings.js';
+import { readProducts } from '../../src/files/import/products/read-products.js';
 import { inProject } from '../../scripts/harness/index.js';
 import type { Shop } from '../support/shop.js';
 

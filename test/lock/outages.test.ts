@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { LockService } from '../../src/lock/index.js';
-import { RedisConnection } from '../../src/lock/redis/redis-connection.js';
+import { RedisConnection } from '../../src/redis/redis-connection.js';
 import { enter, nothing, outcome, probe, settled, until } from './support/steps.js';
 import { privateRedis, redisWorld, stopTheClock } from './support/world.js';
 

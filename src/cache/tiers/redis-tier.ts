@@ -1,6 +1,6 @@
 import type { OnApplicationShutdown } from '@nestjs/common';
 import { hash } from 'node:crypto';
-import type { RedisConnection } from '../../lock/redis/redis-connection.js';
+import type { RedisConnection } from '../../redis/redis-connection.js';
 import { Payload } from '../payload.js';
 import type { SharedEntry, SharedTier } from './shared-tier.js';
 

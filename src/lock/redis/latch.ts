@@ -1,8 +1,8 @@
 import type { Claim, LatchState, Ticket } from '../store.js';
 import { answerOf, LEAVE_LINE, LINE, type AttemptReply } from './line.js';
 import { newReceiptKey, onceOnly } from './receipts.js';
-import type { RedisConnection } from './redis-connection.js';
-import { Script } from './script.js';
+import type { RedisConnection } from '../../redis/redis-connection.js';
+import { Script } from '../../redis/script.js';
 
 // A closed latch is a hash of its count and its round. An open one has no key.
 

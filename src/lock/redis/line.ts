@@ -1,5 +1,5 @@
 import type { Answer } from '../store.js';
-import { Script } from './script.js';
+import { Script } from '../../redis/script.js';
 
 /** How long a place in line lasts without a new attempt: the most that a frozen waiter costs. */
 export const TICKET_MS = 1000;

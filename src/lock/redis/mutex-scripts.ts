@@ -1,5 +1,5 @@
 import { LINE, type AttemptReply } from './line.js';
-import { Script } from './script.js';
+import { Script } from '../../redis/script.js';
 
 // In each script, the keys are the locks and then the caller's ticket.
 

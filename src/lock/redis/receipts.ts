@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { WAKING } from './line.js';
-import { Script } from './script.js';
+import { Script } from '../../redis/script.js';
 
 /** How long Redis remembers that it made a change. */
 export const RECEIPT_MS = 60_000;

@@ -1,7 +1,7 @@
 import Redlock, { ExecutionError, Lock, ResourceLockedError } from 'redlock';
 import type { Answer, LeasedClaim } from '../store.js';
 import { CONFIRM, WITHDRAW } from './mutex-scripts.js';
-import type { Command, RedisConnection } from './redis-connection.js';
+import type { Command, RedisConnection } from '../../redis/redis-connection.js';
 import { STEPS, Voter, type Tally } from './voter.js';
 
 /** The mutex on one server or a quorum. Redlock makes the owner tokens and counts the votes. */

@@ -2,7 +2,7 @@ import type { LockModuleOptions } from '../options.js';
 import type { LatchState, LeasedClaim, LockStore, SemaphoreState } from '../store.js';
 import type { Share, ShareClaim, Ticket, Wake } from '../store.js';
 import { redisLatch } from './latch.js';
-import { RedisConnection } from './redis-connection.js';
+import { RedisConnection } from '../../redis/redis-connection.js';
 import { RedisMutex } from './redis-mutex.js';
 import { redisSemaphore } from './semaphore.js';
 import { redisShare } from './share.js';

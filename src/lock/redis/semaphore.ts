@@ -1,8 +1,8 @@
 import type { Claim, SemaphoreState, Ticket } from '../store.js';
 import { answerOf, LEAVE_LINE, LINE, type AttemptReply } from './line.js';
 import { newReceiptKey, onceOnly, RECEIPT_MS } from './receipts.js';
-import type { RedisConnection } from './redis-connection.js';
-import { Script } from './script.js';
+import type { RedisConnection } from '../../redis/redis-connection.js';
+import { Script } from '../../redis/script.js';
 
 const TRY_SET = onceOnly(`
 local permits = ARGV[1]

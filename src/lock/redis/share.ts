@@ -1,7 +1,7 @@
 import type { Share, ShareClaim, Ticket } from '../store.js';
 import { answerOf, LINE, TICKET_MS, type AttemptReply } from './line.js';
-import type { RedisConnection } from './redis-connection.js';
-import { Script } from './script.js';
+import type { RedisConnection } from '../../redis/redis-connection.js';
+import { Script } from '../../redis/script.js';
 
 /**
  * A pool is a sorted set of holders, each "units:ticket", scored by the end of its own lease on

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { ACQUIRE, EXTEND, RELEASE } from './mutex-scripts.js';
-import type { RedisConnection } from './redis-connection.js';
+import type { RedisConnection } from '../../redis/redis-connection.js';
 
 /** What the servers said in one vote, beyond the yes or no that redlock counts. */
 export interface Tally {

@@ -1,6 +1,6 @@
 import type { OnApplicationBootstrap, OnApplicationShutdown } from '@nestjs/common';
-import type { RedisConnection } from '../../lock/redis/redis-connection.js';
-import { Script } from '../../lock/redis/script.js';
+import type { RedisConnection } from '../../redis/redis-connection.js';
+import { Script } from '../../redis/script.js';
 import type { Reporter } from './reporter.js';
 import type { Roster } from './roster.js';
 import { replicaReportSchema, type ReplicaReport } from './status.schemas.js';

@@ -1,0 +1,66 @@
+import { applyDecorators, Controller, Post, Query, Req } from '@nestjs/common';
+import { ApiBody, ApiConsumes } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
+import { Endpoint } from '../../platform/http/endpoint.js';
+import { Problem } from '../../platform/problem.js';
+import { readUpload } from '../reading/upload.js';
+import { categoryImportQuery, importReportSchema, productImportQuery } from './import.schemas.js';
+import type { CategoryImportQuery, ImportReport, ProductImportQuery } from './import.schemas.js';
+import { ImportService } from './import.service.js';
+
+function ImportEndpoint(summary: string, formats: string): MethodDecorator {
+  return applyDecorators(
+    Endpoint({
+      summary,
+      description: `The body is the file, in UTF-8 and up to 50 MB: ${formats}. A 422 lists \`errors\`, each with its \`line\` and \`message\`, and nothing is written.`,
+      upload: true,
+      returns: importReportSchema,
+      problems: {
+        409: ['import_running'],
+        413: ['body_too_large'],
+        415: ['unsupported_media_type'],
+        422: ['invalid_file'],
+      },
+    }),
+    ApiConsumes('text/csv', 'text/plain'),
+    ApiBody({ schema: { type: 'string', format: 'binary' } }),
+  );
+}
+
+@Controller('imports')
+export class ImportController {
+  constructor(private readonly imports: ImportService) {}
+
+  @Post('categories')
+  @ImportEndpoint('Import categories', 'a CSV with `id,name,parent_id`, or one `A > B` path a line')
+  async categories(
+    @Query({ schema: categoryImportQuery }) options: CategoryImportQuery,
+    @Req() request: FastifyRequest,
+  ): Promise<ImportReport> {
+    return this.imports.import('categories', await fileIn(request), options);
+  }
+
+  @Post('products')
+  @ImportEndpoint('Import products', "a CSV with our columns, or Shopify's or WooCommerce's export")
+  async products(
+    @Query({ schema: productImportQuery }) options: ProductImportQuery,
+    @Req() request: FastifyRequest,
+  ): Promise<ImportReport> {
+    return this.imports.import('products', await fileIn(request), options);
+  }
+}
+
+/** Clients label a CSV in many ways, so only the types that wrap it in something else are refused. */
+async function fileIn({ headers, raw }: FastifyRequest): Promise<Buffer> {
+  if (/^(application\/json|multipart\/)/i.test(headers['content-type'] ?? '')) {
+    const detail = 'Send the file itself as the body, with "Content-Type: text/csv".';
+    throw new Problem(415, 'unsupported_media_type', detail);
+  }
+  try {
+    return await readUpload(raw, Number(headers['content-length'] ?? 0));
+  } catch (error) {
+    // The rest is read and dropped: a client that is still sending would miss the answer.
+    raw.resume();
+    throw error instanceof Problem ? error : Problem.invalid('body', 'ended before it was whole');
+  }
+}

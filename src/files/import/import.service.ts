@@ -1,0 +1,95 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { CacheService } from '../../cache/index.js';
+import { LockBusyError, LockError, LockService } from '../../lock/index.js';
+import { SETTINGS, type Settings } from '../../platform/config/settings.js';
+import { Problem } from '../../platform/problem.js';
+import { lockCatalog } from '../../catalog/catalog-guard.js';
+import { CategoryImporter } from './categories/category-importer.js';
+import { plainText } from '../reading/text.js';
+import { Findings } from './findings.js';
+import type { ImportReport } from './import.schemas.js';
+import type { OnProgress, Planner } from './plan.js';
+import { ProductImporter } from './products/product-importer.js';
+
+/** Long enough to queue behind a small import, and short enough to be told of a large one. */
+const TURN_WAIT_MS = 4000;
+const TRANSACTION_LIMIT_MS = 600_000;
+
+export type ImportKind = 'categories' | 'products';
+
+export interface ImportOptions {
+  dryRun?: boolean;
+  /** For categories: remove those that the file lacks. */
+  replace?: boolean;
+  onProgress?: OnProgress;
+}
+
+/** Imports a file: all or nothing, and one at a time. */
+@Injectable()
+export class ImportService {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly locks: LockService,
+    private readonly cache: CacheService,
+    private readonly categories: CategoryImporter,
+    private readonly products: ProductImporter,
+  ) {}
+
+  import(
+    kind: ImportKind,
+    file: Buffer,
+    { dryRun = false, replace = false, onProgress = () => undefined }: ImportOptions = {},
+  ): Promise<ImportReport> {
+    return this.inTurn(async () => {
+      // Parsed before the transaction, which then holds its locks for no longer than it must.
+      onProgress({ stage: 'reading' });
+      const findings = new Findings();
+      const text = await plainText(file, findings);
+      const planner = await this[kind].read(text, findings, replace);
+      onProgress({ stage: 'comparing' });
+      if (!dryRun && !findings.hasErrors) return this.commit(planner, findings, onProgress);
+
+      // A file with errors is compared too, so that those that depend on the catalog come with them.
+      const { counts } = await planner(findings, onProgress);
+      findings.refuseIfErrors();
+      return { ...counts, warnings: findings.listWarnings() };
+    });
+  }
+
+  private commit(
+    planner: Planner,
+    ofFile: Findings,
+    onProgress: OnProgress,
+  ): Promise<ImportReport> {
+    return this.cache.write(
+      async (tx) => {
+        await lockCatalog(tx);
+        const findings = ofFile.copy();
+        const plan = await planner(findings, onProgress);
+        findings.refuseIfErrors();
+        onProgress({ stage: 'writing' });
+        const tags = await plan.write(tx);
+        return { result: { ...plan.counts, warnings: findings.listWarnings() }, tags };
+      },
+      { timeoutMs: TRANSACTION_LIMIT_MS },
+    );
+  }
+
+  /**
+   * The mutex spares a second import its parsing, and gives it a clear answer. What keeps two from
+   * mixing is the catalog's guard row, so an import goes on when Redis is away or the lock is lost.
+   */
+  private async inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const options = { waitMs: TURN_WAIT_MS, watchdogMs: this.settings.LOCK_LEASE_MS };
+    let running: Promise<T> | undefined;
+    try {
+      return await this.locks.withLock('import', options, () => (running = work()));
+    } catch (error) {
+      if (error instanceof LockBusyError) {
+        throw new Problem(409, 'import_running', 'Another import is running. Try again after it.');
+      }
+      if (error instanceof LockError) return running ?? work();
+      throw error;
+    }
+  }
+}
