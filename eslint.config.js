@@ -13,7 +13,7 @@ const BROWSER = [
 ];
 
 export default defineConfig(
-  { ignores: ['**/dist', 'data', '.servers'] },
+  { ignores: ['**/dist', 'data', '.servers', '.releases'] },
   js.configs.recommended,
   ts.configs.recommended,
   {

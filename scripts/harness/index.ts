@@ -15,4 +15,5 @@ export { type Process, run, startProcess } from './process.js';
 export { ensurePrograms, findBinary, programPath, SEARCH_PATH, TEST_PROGRAMS } from './programs.js';
 export { type Fault, startProxy, type TcpProxy, type Trap } from './proxy.js';
 export { type RedisClient, redisClient, type RedisServer, startRedis } from './redis.js';
+export { buildRelease, RELEASE, type Release } from './release.js';
 export { type Env, type Replica, runCli, startReplica } from './replica.js';

@@ -65,9 +65,10 @@ export async function startReplica(env: Env = {}, options: ReplicaOptions = {}):
 export async function runCli(
   args: string[],
   env: Env = {},
+  { entry }: Pick<ReplicaOptions, 'entry'> = {},
 ): Promise<{ code: number | null; output: string }> {
   const folder = tempFolder('cli');
-  const child = launch(folder.path, env, { args });
+  const child = launch(folder.path, env, { args, entry });
   const code = await child.exited;
   await folder.remove();
   return { code, output: child.output() };
