@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort, LOOPBACK } from './ports.js';
 
 /** A `request` goes from the client to the server, a `reply` comes back. */
@@ -37,6 +38,8 @@ export interface TcpProxy {
   /** Keeps connections open but passes nothing until `heal`, as a partition does. */
   blackhole(): void;
   heal(): void;
+  /** Adds this long to every round trip, as a network does. 0 ends it. */
+  delay(ms: number): void;
   /** Sends new connections to another port, and leaves the open ones, as a change of DNS does. */
   redirect(port: number): void;
   /** Arms a fault that strikes once, on the first match on any connection. */
@@ -65,6 +68,7 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
   const sockets = new Set<Socket>();
   const armed = new Set<ArmedFault>();
   let refusing = false;
+  let delayMs = 0;
   let partition: ReturnType<typeof gate> | undefined;
 
   function link(client: Socket): void {
@@ -98,16 +102,18 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
         sockets.delete(from);
         enqueue(() => to.destroySoon());
       });
-      from.on('data', (chunk: Buffer) =>
+      from.on('data', (chunk: Buffer) => {
+        const arrival = direction === 'request' && delayMs > 0 && sleep(delayMs);
         enqueue(async () => {
+          await arrival;
           const fault = faultFor(direction, chunk);
           fault?.struck();
           if (fault?.action === 'drop') return;
           if (fault?.action === 'cut') return [from.destroy(), to.destroy()];
           await fault?.released;
           to.write(chunk);
-        }),
-      );
+        });
+      });
     }
 
     forward(client, server, 'request');
@@ -133,6 +139,7 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
       partition?.open();
       partition = undefined;
     },
+    delay: (ms) => void (delayMs = ms),
     redirect: (port) => void (targetPort = port),
     intercept(fault) {
       const [hit, release] = [gate(), gate()];
