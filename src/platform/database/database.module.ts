@@ -42,7 +42,7 @@ async function connect(dataSource: DataSource): Promise<DataSource> {
 /** Chooses the dialect and brings the schema up to date, before any feature can query. */
 async function openDialect(dataSource: DataSource, settings: Settings): Promise<Dialect> {
   const dialect = settings.DATABASE_URL
-    ? new MysqlDialect(dataSource, mysqlOptions(settings.DATABASE_URL, settings))
+    ? await MysqlDialect.open(dataSource, mysqlOptions(settings.DATABASE_URL, settings))
     : await SqliteDialect.open(dataSource);
   if (await isUpToDate(dataSource)) return dialect;
   const applied = await dialect.withMigrationLock((runner) => {

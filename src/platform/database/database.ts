@@ -4,13 +4,15 @@ import type { EntityManager } from 'typeorm';
 import { supervise } from '../async.js';
 import { Problem } from '../problem.js';
 import { DatabaseHealth, DatabaseUnavailable } from './database-health.js';
-import { Dialect, type ForceIndex, type Loan, type Mode } from './dialect.js';
+import { Dialect, type ForceIndex, type Loan, type Mode, type Pool } from './dialect.js';
+import type { Pipeline } from './pipeline.js';
 
 export type Work<T> = (manager: EntityManager) => Promise<T>;
 
 export interface WorkOptions {
   /** The limit on all of it, the wait for a connection included. Past it: a 503. */
   timeoutMs?: number;
+  pool?: Pool;
 }
 
 const DEFAULT_TIMEOUT_MS = 4000;
@@ -18,6 +20,7 @@ const MAX_ATTEMPTS = 5;
 
 interface Session {
   mode: Mode;
+  pool: Pool;
   /** Set while the work runs. What outlives the work is no longer part of the session. */
   manager?: EntityManager;
   loan?: Loan;
@@ -69,6 +72,16 @@ export class Database {
     return this.run('write', work, options);
   }
 
+  /**
+   * A {@link transaction} in few round trips, on one of checkout's connections. The work must end
+   * by calling `commit`, and must not use the database in any other way.
+   */
+  pipeline<T>(work: (pipeline: Pipeline) => Promise<T>): Promise<T> {
+    this.assertNoSession('A pipeline');
+    const start = (): Promise<T> => work(this.sessions.getStore()!.loan!.pipeline());
+    return this.run('pipeline', start, { pool: 'checkout' });
+  }
+
   /** Waiting for a lock or a flight while holding a connection can deadlock the pool. */
   assertNoSession(action: string): void {
     if (!this.sessions.getStore()?.manager) return;
@@ -82,7 +95,7 @@ export class Database {
       return work(outer.manager);
     }
     this.health.assertAvailable();
-    const session: Session = { mode };
+    const session: Session = { mode, pool: options.pool ?? 'general' };
     try {
       return await supervise(this.runWithRetries(session, work), (waitedMs) => {
         this.health.assertAvailable();
@@ -108,7 +121,7 @@ export class Database {
   }
 
   private async runOnce<T>(session: Session, work: Work<T>): Promise<T> {
-    const loan = (session.loan = await this.dialect.borrow(session.mode));
+    const loan = (session.loan = await this.dialect.borrow(session.mode, session.pool));
     const { runner } = loan;
     const transactional = session.mode !== 'read';
     try {
@@ -119,7 +132,7 @@ export class Database {
       session.manager = runner.manager;
       const result = await this.sessions.run(session, work, runner.manager);
       if (session.abandoned) throw databaseBusy();
-      if (transactional) await runner.query('COMMIT');
+      if (transactional && session.mode !== 'pipeline') await runner.query('COMMIT');
       return result;
     } catch (error) {
       if (transactional) await runner.query('ROLLBACK').catch(() => loan.destroy());

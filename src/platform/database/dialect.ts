@@ -1,7 +1,14 @@
 import type { QueryRunner } from 'typeorm';
 
-/** `read`: single statements. `snapshot`: several that must agree. `write`: a transaction. */
-export type Mode = 'read' | 'snapshot' | 'write';
+/** `read`: single statements. `snapshot`: several that must agree. `write`: a transaction. */ import type { Pipeline } from './pipeline.js';
+
+export type Mode = 'read' | 'snapshot' | 'write' | 'pipeline';
+
+/** Checkout has connections of its own, so that no other work can leave it without one. */
+export type Pool = 'general' | 'checkout';
+
+/** One each for the two batch queues, for expiry, and for reading reservations. */
+export const CHECKOUT_CONNECTIONS = 4;
 
 /** The kinds of database error that are nobody's bug. */
 export type Failure =
@@ -17,6 +24,8 @@ export type ForceIndex = (index: string) => string;
 export interface Loan {
   readonly runner: QueryRunner;
   begin(): Promise<void>;
+  /** In the mode `pipeline`, after `begin`. */
+  pipeline(): Pipeline;
   release(): void;
   /** Cuts the connection, if that is possible, so that the server rolls back. */
   destroy(): void;
@@ -28,7 +37,7 @@ export abstract class Dialect {
   abstract readonly forUpdate: string;
   /** Follows a table's name in a SELECT, to make it read by one index. */
   abstract readonly forceIndex: ForceIndex;
-  abstract borrow(mode: Mode): Promise<Loan>;
+  abstract borrow(mode: Mode, pool: Pool): Promise<Loan>;
   /** Runs a small query, in autocommit, without queueing behind transactions. Only a primary answers. */
   abstract probe(sql: string, parameters: unknown[]): Promise<unknown[]>;
   /** Drops every connection: after an outage, the same address may lead to another server. */

@@ -5,9 +5,11 @@ import {
   type ConnectionOptions,
   type RowDataPacket,
 } from 'mysql2';
-import type { DataSource, QueryRunner } from 'typeorm';
+import { DataSource, type QueryRunner } from 'typeorm';
 import { supervise } from '../async.js';
-import type { Dialect, DriverError, Failure, Loan, Mode } from './dialect.js';
+import { CHECKOUT_CONNECTIONS } from './dialect.js';
+import type { Dialect, DriverError, Failure, Loan, Mode, Pool } from './dialect.js';
+import { MysqlPipeline } from './mysql-pipeline.js';
 
 /**
  * The server ends a transaction whose client stays silent this long. That is the only thing that
@@ -21,10 +23,14 @@ const SESSION_SETUP = [
   'SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED',
 ];
 
+const RESET_WAIT_TIMEOUT = 'SET SESSION wait_timeout = DEFAULT';
+
 const BEGIN: Record<Mode, string[]> = {
   read: [],
   snapshot: ['SET TRANSACTION ISOLATION LEVEL REPEATABLE READ', 'START TRANSACTION READ ONLY'],
   write: [`SET SESSION wait_timeout = ${SILENT_TRANSACTION_SECONDS}`, 'START TRANSACTION'],
+  // It sends those of a write with its first statements.
+  pipeline: [],
 };
 
 const FAILURES = new Map<number | undefined, Failure>([
@@ -50,29 +56,43 @@ export class MysqlDialect implements Dialect {
   private readonly prepared = new Set<Connection>();
   private probeConnection?: Connection;
 
-  constructor(
+  private constructor(
     private readonly dataSource: DataSource,
+    private readonly checkout: DataSource,
     private readonly options: ConnectionOptions,
   ) {}
 
-  async borrow(mode: Mode): Promise<Loan> {
-    const runner = this.dataSource.createQueryRunner();
+  static async open(general: DataSource, options: ConnectionOptions): Promise<MysqlDialect> {
+    const checkout = new DataSource({
+      type: 'mysql',
+      poolSize: CHECKOUT_CONNECTIONS,
+      extra: { ...options, multipleStatements: true },
+    });
+    return new MysqlDialect(general, await checkout.initialize(), options);
+  }
+
+  async borrow(mode: Mode, pool: Pool): Promise<Loan> {
+    const runner = (pool === 'checkout' ? this.checkout : this.dataSource).createQueryRunner();
     const connection = (await runner.connect().catch((error: Error) => {
       // Whatever stops a login, a changed password included, is an outage and not a bug.
       throw Object.assign(error, { fatal: true });
     })) as Connection;
     const release = (): void => void runner.release();
     const destroy = (): void => cut(connection);
+    let pipeline: MysqlPipeline | undefined;
     return {
       runner,
       destroy,
+      pipeline: () =>
+        (pipeline = new MysqlPipeline(connection, BEGIN.write, [RESET_WAIT_TIMEOUT, 'COMMIT'])),
       begin: async () => {
         if (!this.prepared.has(connection)) await this.prepare(connection, runner);
         for (const sql of BEGIN[mode]) await runner.query(sql);
       },
       release: () => {
-        if (mode !== 'write') return release();
-        void supervise(runner.query('SET SESSION wait_timeout = DEFAULT'), (waitedMs) => {
+        const needsReset = mode === 'write' || (pipeline && !pipeline.committed);
+        if (!needsReset) return release();
+        void supervise(runner.query(RESET_WAIT_TIMEOUT), (waitedMs) => {
           if (waitedMs >= SILENT_TRANSACTION_SECONDS * 1000) throw new Error('No answer');
         }).then(release, destroy);
       },
@@ -121,9 +141,9 @@ export class MysqlDialect implements Dialect {
     }
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.probeConnection?.end(() => undefined);
-    return Promise.resolve();
+    await this.checkout.destroy();
   }
 
   private async prepare(connection: Connection, runner: QueryRunner): Promise<void> {

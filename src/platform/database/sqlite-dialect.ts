@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { DataSource, type QueryRunner } from 'typeorm';
 import type { Dialect, DriverError, Failure, Loan, Mode } from './dialect.js';
+import { SqlitePipeline } from './sqlite-pipeline.js';
 
 /** How long a write waits for another process, such as a command-line import. */
 const WRITE_LOCK_WAIT_MS = 3000;
@@ -30,14 +31,15 @@ export class SqliteDialect implements Dialect {
   }
 
   async borrow(mode: Mode): Promise<Loan> {
-    const writes = mode === 'write';
+    const writes = mode === 'write' || mode === 'pipeline';
     const release = await takeTurn(writes ? this.writerTurn : this.readerTurn);
     const runner = (writes ? this.writer : this.reader).createQueryRunner();
     const begin = async (): Promise<void> => {
       if (writes) await this.beginWrite(runner, WRITE_LOCK_WAIT_MS);
       else if (mode === 'snapshot') await runner.query('BEGIN');
     };
-    return { runner, begin, release, destroy: () => undefined };
+    const pipeline = (): SqlitePipeline => new SqlitePipeline(runner);
+    return { runner, begin, pipeline, release, destroy: () => undefined };
   }
 
   probe(sql: string, parameters: unknown[]): Promise<unknown[]> {

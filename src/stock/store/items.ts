@@ -3,6 +3,7 @@ import {
   insertRows,
   placeholders,
   selectIn,
+  updateRows,
   type SqlRow,
 } from '../../platform/database/bulk-sql.js';
 import type { Item } from '../item.js';
@@ -45,7 +46,7 @@ export function insertItems(tx: EntityManager, items: Item[]): Promise<void> {
   return insertRows(tx, 'stock_item', items.map(toRow));
 }
 
-/** For rows that the transaction has locked. REPLACE is the bulk update that all dialects share. */
+/** For rows that the transaction has locked. */
 export function saveItems(tx: EntityManager, items: Item[]): Promise<void> {
-  return insertRows(tx, 'stock_item', items.map(toRow), 'REPLACE');
+  return updateRows(tx, 'stock_item', items.map(toRow), 'sku');
 }

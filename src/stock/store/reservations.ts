@@ -3,6 +3,7 @@ import {
   insertRows,
   placeholders,
   selectIn,
+  updateRows,
   type SqlRow,
 } from '../../platform/database/bulk-sql.js';
 import type { ForceIndex } from '../../platform/database/dialect.js';
@@ -107,7 +108,7 @@ export async function insertReservations(tx: EntityManager, made: Reservation[])
 
 /** Writes their status and expiry. Lines never change. */
 export function saveReservations(tx: EntityManager, changed: Reservation[]): Promise<void> {
-  return insertRows(tx, 'stock_reservation', changed.map(toRow), 'REPLACE');
+  return updateRows(tx, 'stock_reservation', changed.map(toRow));
 }
 
 function toRow({ id, status, reference, expiresAt, createdAt }: Reservation): SqlRow {

@@ -1,0 +1,68 @@
+import type { Connection } from 'mysql2';
+import { chunks, sizeOf, type Statement } from './bulk-sql.js';
+import type { DriverError } from './dialect.js';
+import { LockWaitTimeout, type GeneratedIds, type Pipeline, type Results } from './pipeline.js';
+
+/** InnoDB's own limit, then a statement's limit on MariaDB and on MySQL. */
+const TIMEOUTS = [1205, 1969, 3024];
+
+/** Needs a connection with `multipleStatements`. The server runs none after one that fails. */
+export class MysqlPipeline implements Pipeline {
+  readonly byPrimaryKey = ' FORCE INDEX (PRIMARY)';
+  committed = false;
+
+  /** `begin` goes before the first statement, and `end` after the last. */
+  constructor(
+    private readonly connection: Connection,
+    private begin: string[],
+    private readonly end: string[],
+  ) {}
+
+  /** InnoDB counts whole seconds, so the limit is the statement's. Each server reads one comment. */
+  locking(select: string, waitMs: number): string {
+    if (waitMs === 0) return `${select} FOR UPDATE SKIP LOCKED`;
+    const limited = select.replace('SELECT', `SELECT /*+ MAX_EXECUTION_TIME(${waitMs}) */`);
+    return `/*M! SET STATEMENT max_statement_time = ${waitMs / 1000} FOR */ ${limited} FOR UPDATE`;
+  }
+
+  /** InnoDB takes the ids of an INSERT … VALUES in one step, in every auto-increment lock mode. */
+  generatedIds(): GeneratedIds {
+    return {
+      statements: [
+        { sql: 'SET @first = LAST_INSERT_ID(), @step = @@auto_increment_increment' },
+        { sql: 'SELECT @first AS first, @step AS step' },
+      ],
+      sqlAt: (index) => `@first+${index}*@step`,
+    };
+  }
+
+  async send(statements: Statement[]): Promise<Results> {
+    const { begin } = this;
+    this.begin = [];
+    const all = [...begin.map((sql) => ({ sql })), ...statements];
+    const results: Results = [];
+    // Several round trips only for what would not fit in one packet.
+    for (const packet of chunks(all, Infinity, sizeOf)) results.push(...(await this.query(packet)));
+    return results.slice(begin.length);
+  }
+
+  async commit(statements: Statement[]): Promise<Results> {
+    const results = await this.send([...statements, ...this.end.map((sql) => ({ sql }))]);
+    this.committed = true;
+    return results.slice(0, statements.length);
+  }
+
+  private query(statements: Statement[]): Promise<Results> {
+    const sql = statements.map((each) => this.connection.format(each.sql, each.values)).join(';');
+    return new Promise((resolve, reject) => {
+      this.connection.query(sql, (error: (Error & DriverError) | null, reply: unknown) => {
+        if (error) {
+          const timedOut = TIMEOUTS.includes(error.errno ?? 0);
+          return reject(timedOut ? new LockWaitTimeout(error.message) : error);
+        }
+        const replies = statements.length === 1 ? [reply] : (reply as unknown[]);
+        resolve(replies.map((each) => (Array.isArray(each) ? (each as unknown[]) : [])));
+      });
+    });
+  }
+}
