@@ -3,20 +3,18 @@ import { z } from 'zod';
 import { MemoryTier } from '../cache/index.js';
 import { DatabaseHealth, DatabaseUnavailable } from '../platform/database/database-health.js';
 import { Endpoint } from '../platform/http/endpoint.js';
-import { RedisHealth } from '../platform/redis-health.js';
+import { Reporter } from './status/reporter.js';
+import { conditionSchema } from './status/status.schemas.js';
 
 const liveSchema = z.object({ status: z.literal('ok') });
-const readySchema = z.object({
-  status: z.enum(['ok', 'degraded']),
-  degraded: z.array(z.enum(['database', 'redis'])),
-});
+const readySchema = z.object({ status: z.enum(['ok', 'degraded']), ...conditionSchema.shape });
 type Readiness = z.output<typeof readySchema>;
 
 @Controller('health')
 export class HealthController {
   constructor(
     private readonly database: DatabaseHealth,
-    private readonly redis: RedisHealth,
+    private readonly reporter: Reporter,
     private readonly memory: MemoryTier,
   ) {}
 
@@ -29,13 +27,12 @@ export class HealthController {
   @Get('ready')
   @Endpoint({ summary: 'Whether it can serve anything', access: 'public', returns: readySchema })
   async ready(): Promise<Readiness> {
-    const degraded: Readiness['degraded'] = [];
-    if (!(await this.database.check())) {
-      // With last good copies to serve, this replica is still of use.
-      if (this.memory.size.entries === 0) throw new DatabaseUnavailable();
-      degraded.push('database');
-    }
-    if (!this.redis.available) degraded.push('redis');
-    return { status: degraded.length > 0 ? 'degraded' : 'ok', degraded };
+    const hasDatabase = await this.database.check();
+    const condition = this.reporter.condition();
+    // With last good copies to serve, a replica is of use even without its database.
+    if (!hasDatabase && this.memory.size.entries === 0) throw new DatabaseUnavailable(condition);
+    // Shedding is a 200 too: taking this replica out would only overload the others.
+    const isWell = condition.degraded.length === 0 && !condition.shedding;
+    return { status: isWell ? 'ok' : 'degraded', ...condition };
   }
 }

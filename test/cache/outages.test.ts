@@ -79,7 +79,7 @@ test.each([
       await b.http.get('/categories').expect(200, lastGood.body).expect('Cache-Status', /stale/);
       await a.http.get('/users/list').expect(503);
       await a.http.get('/products?q=never+asked').expect(503);
-      await a.http.get('/health/ready').expect(200, { status: 'degraded', degraded: ['database'] });
+      await a.http.get('/health/ready').expect(200, /"degraded":\["database"]/);
     } finally {
       await mend();
     }

@@ -63,7 +63,11 @@ describe('an outage', () => {
 
     links[name].cut();
     onTestFinished(links[name].heal);
-    await readiness().toEqual({ status: 'degraded', degraded: [name] });
+    await readiness().toEqual({
+      status: 'degraded',
+      degraded: [name],
+      problems: [{ dependency: name, cause: expect.any(String), fix: expect.any(String) }],
+    });
     expect(await traffic()).toEqual([]);
     const metrics = await clientOf(replica.url, token).get('/metrics');
     expect(metrics.text).toContain(`catalog_degraded{dependency="${name}"} 1`);

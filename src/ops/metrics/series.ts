@@ -21,12 +21,18 @@ export const SERIES: Series[] = [
   },
   {
     name: 'catalog_degraded',
-    help: '1 while this replica cannot reach the dependency',
+    help: '1 while this replica cannot reach the dependency, or cannot fully use it',
     labels: ['dependency'],
     read: ({ degraded }) => ({
       database: Number(degraded.includes('database')),
       redis: Number(degraded.includes('redis')),
     }),
+  },
+  {
+    name: 'catalog_shed_total',
+    help: 'Work that was shed or refused for overload',
+    labels: ['reason'],
+    read: ({ shed = {} }) => shed,
   },
   {
     name: 'catalog_cache_reads_total',

@@ -5,10 +5,11 @@ import { LockService } from '../../lock/index.js';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { DatabaseHealth } from '../../platform/database/database-health.js';
 import type { HttpAdapter } from '../../platform/http/http-adapter.js';
+import { Overload } from '../../platform/overload.js';
 import { RedisHealth } from '../../platform/redis-health.js';
 import { VERSION } from '../../platform/version.js';
 import { StockCounters } from '../../stock/index.js';
-import type { ReplicaReport } from './status.schemas.js';
+import type { Condition, ReplicaReport } from './status.schemas.js';
 
 /** Reads the plain counters that each module keeps, so that no request pays for being watched. */
 @Injectable()
@@ -18,6 +19,7 @@ export class Reporter {
     private readonly host: HttpAdapterHost<HttpAdapter>,
     private readonly database: DatabaseHealth,
     private readonly redis: RedisHealth,
+    private readonly overload: Overload,
     private readonly cache: CacheCounters,
     private readonly memory: MemoryTier,
     private readonly binlog: BinlogFollower,
@@ -31,12 +33,31 @@ export class Reporter {
       version: VERSION,
       startedAt: new Date(performance.timeOrigin).toISOString(),
       uptimeMs: Math.round(performance.now()),
-      degraded: (['database', 'redis'] as const).filter((name) => !this[name].available),
+      ...this.condition(),
+      shed: { ...this.overload.totals },
       residentBytes: process.memoryUsage.rss(),
       requests: this.requests(),
       cache: { ...this.cache, ...this.memory.size, followsBinlog: this.binlog.following },
       locks: this.locks.counters(),
       stock: { ...this.stock },
+    };
+  }
+
+  condition(): Condition {
+    const noRedis = { cause: 'Redis does not answer', fix: 'Check the server and the network' };
+    const diagnoses = {
+      database: this.database.diagnosis,
+      redis: this.redis.available ? undefined : noRedis,
+    };
+    const problems = (['database', 'redis'] as const).flatMap((dependency) => {
+      const diagnosis = diagnoses[dependency];
+      return diagnosis ? [{ dependency, ...diagnosis }] : [];
+    });
+    const shedding = this.overload.recent;
+    return {
+      degraded: problems.map(({ dependency }) => dependency),
+      ...(problems.length > 0 && { problems }),
+      ...(shedding.length > 0 && { shedding }),
     };
   }
 

@@ -2,14 +2,34 @@ import { z } from 'zod';
 
 const count = z.int().nonnegative();
 
-/** Replicas of two releases read each other's reports, so a field added later must be optional. */
+/** What is wrong with a replica: part of both its readiness and its report. */
+export const conditionSchema = z.object({
+  degraded: z
+    .array(z.enum(['database', 'redis']))
+    .describe('What this replica cannot reach, or cannot fully use'),
+  problems: z
+    .array(z.object({ dependency: z.string(), cause: z.string(), fix: z.string() }))
+    .optional()
+    .describe('Why each is degraded, and what to do about it'),
+  shedding: z
+    .array(z.string())
+    .optional()
+    .describe('The reasons for which work was shed in the last ten seconds'),
+});
+export type Condition = z.output<typeof conditionSchema>;
+
+/**
+ * Replicas of two releases read each other's reports. So a field added later must be optional, and
+ * an enum must not gain a value: the older replica would drop the whole report.
+ */
 export const replicaReportSchema = z
   .object({
     id: z.string(),
     version: z.string(),
     startedAt: z.iso.datetime(),
     uptimeMs: count.describe('When the counters were read: the time base for rates'),
-    degraded: z.array(z.enum(['database', 'redis'])).describe('What this replica cannot reach'),
+    ...conditionSchema.shape,
+    shed: z.record(z.string(), count).optional().describe('Work refused for overload, by reason'),
     residentBytes: count,
     requests: z.object({ answered: count, failed: count.describe('Answered with a 5xx') }),
     cache: z.object({

@@ -1,6 +1,7 @@
 import { Injectable, Logger, type OnApplicationShutdown } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { detached, supervise } from '../async.js';
+import type { Diagnosis } from '../diagnosis.js';
 import { Problem } from '../problem.js';
 import { Dialect } from './dialect.js';
 
@@ -9,8 +10,13 @@ const RETRY_MS = 250;
 const WARN_EVERY_MS = 10_000;
 
 export class DatabaseUnavailable extends Problem {
-  constructor() {
-    super(503, 'database_unavailable', 'The database cannot be reached. Try again shortly.');
+  constructor(members?: Record<string, unknown>) {
+    super(
+      503,
+      'database_unavailable',
+      'The database cannot be reached. Try again shortly.',
+      members,
+    );
   }
 }
 
@@ -30,6 +36,11 @@ export class DatabaseHealth implements OnApplicationShutdown {
 
   get available(): boolean {
     return this.up;
+  }
+
+  get diagnosis(): Diagnosis | undefined {
+    if (this.up) return undefined;
+    return { cause: 'The server does not answer', fix: 'Check the server and the network' };
   }
 
   assertAvailable(): void {
