@@ -56,7 +56,9 @@ export async function startMysql({ args = [] }: MysqlOptions = {}): Promise<Mysq
     `--tmpdir=${folder.path}`,
     ...(IS_ROOT ? ['--user=root'] : []),
   ];
-  await initialise(binary, flavor, storage);
+  // MySQL fixes this one when it makes the data folder.
+  const letterCase = args.filter((arg) => arg.startsWith('--lower-case-table-names'));
+  await initialise(binary, flavor, [...storage, ...letterCase]);
 
   // The passwordless root is left only on the socket, inside our private folder.
   const password = randomBytes(12).toString('hex');

@@ -9,25 +9,37 @@ import { mysqlOptions } from '../../platform/database/mysql-options.js';
 import { CacheService } from '../cache.service.js';
 import { CachedTables } from '../cached-tables.js';
 import { ALL } from '../tags.js';
-import { checkBinlog, endOfBinlog } from './binlog-requirements.js';
+import { checkBinlog, endOfBinlog, inspectSource, type Source } from './binlog-requirements.js';
 import { isPositionLost, streamBinlog, type Position } from './binlog-stream.js';
-import { ChangeCollector, CLOCK_TABLE, POSITION_TABLE, type Changes } from './change-collector.js';
+import { ChangeCollector, CLOCK_TABLE, type Changes } from './change-collector.js';
+import {
+  CHECKPOINT_TABLE,
+  CheckpointCheck,
+  readCheckpoint,
+  storeCheckpoint,
+} from './checkpoint.js';
 
 const FLUSH_MS = 50;
 /** With nothing to invalidate, the position is still stored this often, to keep a replay short. */
 const CHECKPOINT_MS = 2000;
 const RETRY_MS = 250;
+/** A stream that breaks this often in a row, with no progress, is taken to be damaged there. */
+const MAX_BREAKS = 3;
 /** Without Redis every replica follows, which only repeats work, and asks again after this long. */
 const UNLOCKED_TERM_MS = 5000;
 
 /** Turns direct SQL changes into invalidations. One replica does it at a time, under a lock. */
 @Injectable()
 export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnModuleDestroy {
+  /** Whether this replica is the one that reads the log. */
+  following = false;
+  /** Why this replica could not read the log when it last tried, if so. */
+  interruption?: string;
   private readonly logger = new Logger('Binlog');
   private readonly stop = new AbortController();
   private readonly server?: ConnectionOptions;
   private running?: Promise<void>;
-  private state: 'waiting' | 'following' | 'interrupted' = 'waiting';
+  private breaks = 0;
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -39,15 +51,9 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
     if (settings.BINLOG) this.server = mysqlOptions(settings.DATABASE_URL!, settings);
   }
 
-  /** Whether this replica is the one that reads the log. */
-  get following(): boolean {
-    return this.state === 'following';
-  }
-
   async onModuleInit(): Promise<void> {
     if (!this.server) return;
-    await checkBinlog(this.database, this.server);
-    await this.resumePoint();
+    await this.resumePoint(await checkBinlog(this.database, this.server));
   }
 
   /** Not sooner: by now every feature has listed its tables. */
@@ -70,63 +76,88 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
           const isOver = (): boolean => hold?.signal.aborted ?? performance.now() > termEndsAt;
           return this.follow(server, () => signal.aborted || isOver());
         });
-        this.state = 'waiting';
+        this.following = false;
       } catch (error) {
         if (signal.aborted) return;
         const reason = (error as Error).message;
-        if (this.state !== 'interrupted') this.logger.warn('Lost the binary log', { reason });
-        this.state = 'interrupted';
+        if (reason !== this.interruption) this.logger.warn('Lost the binary log', { reason });
+        this.following = false;
+        this.interruption = reason;
         await sleep(RETRY_MS);
       }
     }
   }
 
   private async follow(server: ConnectionOptions, isOver: () => boolean): Promise<void> {
-    const from = await this.resumePoint();
-    const collector = new ChangeCollector(server.database!, this.tables, from.file);
-    const tables = [...this.tables.names, CLOCK_TABLE, POSITION_TABLE];
+    // Asked each time: after a restart or a failover, the server may have other settings.
+    const source = await inspectSource(this.database, server.database!);
+    const from = await this.resumePoint(source);
+    const check = new CheckpointCheck(from, await endOfBinlog(this.database));
+    const collector = new ChangeCollector(source.databases, this.tables, from.file);
+    const names = [...this.tables.names, CLOCK_TABLE, CHECKPOINT_TABLE];
+    const tables = Object.fromEntries(source.databases.map((database) => [database, names]));
     const done = new AbortController();
     let failure: Error | undefined;
+    let hasConnected = false;
     streamBinlog({ server, tables, from, signal: done.signal }, (event) => {
-      if (this.state === 'waiting') this.logger.debug('Following the binary log', from);
-      if (this.state === 'interrupted') this.logger.log('The binary log is back', from);
-      this.state = 'following';
+      hasConnected = true;
+      check.add(event);
       collector.add(event);
+      // A heartbeat shows that the log can be read to its end.
+      if (event.getEventName() === 'heartbeat') this.breaks = 0;
     }).catch((error: Error) => (failure = error));
 
     try {
       for (let checkpointAt = 0; !failure && !isOver(); await sleep(FLUSH_MS)) {
+        if (check.result === 'failed') failure = new Error('The position is not in this log');
+        if (check.result !== 'passed') continue;
+        this.markFollowing(from);
         const changes = (collector.hasTags || performance.now() > checkpointAt) && collector.take();
         if (!changes) continue;
-        await this.apply(changes);
+        await this.apply(source, changes);
+        this.breaks = 0;
         checkpointAt = performance.now() + CHECKPOINT_MS;
       }
     } finally {
       done.abort();
     }
-    if (failure && isPositionLost(failure)) await this.startOver();
-    if (failure) throw failure;
+    if (!failure) return;
+    // The server's own error can be lost with the connection, so damage may look like an outage.
+    if (hasConnected) this.breaks++;
+    if (check.result === 'failed' || isPositionLost(failure) || this.breaks >= MAX_BREAKS) {
+      await this.skipToEnd(source, failure.message);
+    }
+    throw failure;
   }
 
-  private async resumePoint(): Promise<Position> {
-    const [stored] = await this.database.read((db) =>
-      db.query<Position[]>(`SELECT file, position FROM ${POSITION_TABLE}`),
-    );
-    return stored ?? this.startOver();
+  private markFollowing(from: Position): void {
+    if (this.following) return;
+    if (this.interruption) this.logger.log('The binary log is back', from);
+    else this.logger.debug('Following the binary log', from);
+    this.interruption = undefined;
+    this.following = true;
+  }
+
+  private async resumePoint(source: Source): Promise<Position> {
+    const stored = await this.database.read(readCheckpoint);
+    if (!stored) return this.skipToEnd(source, 'No position is stored');
+    if ((stored.serverId ?? source.serverId) === source.serverId) return stored;
+    return this.skipToEnd(source, `The stored position is that of server ${stored.serverId}`);
   }
 
   /** What happened before the log's end is unknown, so all that is cached may be wrong. */
-  private async startOver(): Promise<Position> {
+  private async skipToEnd(source: Source, reason: string): Promise<Position> {
     const position = await endOfBinlog(this.database);
-    await this.apply({ tags: new Set([ALL]), position });
+    await this.apply(source, { tags: new Set([ALL]), position });
+    this.logger.log('Invalidated everything, to follow the binary log from its end', { reason });
+    this.breaks = 0;
     return position;
   }
 
   /** One transaction, so that a stored position is never ahead of the invalidations. */
-  private apply({ tags, position: { file, position } }: Changes): Promise<void> {
+  private apply({ serverId }: Source, { tags, position }: Changes): Promise<void> {
     return this.cache.write(async (tx) => {
-      const store = `REPLACE INTO ${POSITION_TABLE} (id, file, position) VALUES (1, ?, ?)`;
-      await tx.query(store, [file, position]);
+      await storeCheckpoint(tx, { ...position, serverId });
       return { result: undefined, tags };
     });
   }

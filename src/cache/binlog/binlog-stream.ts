@@ -6,6 +6,18 @@ import { supervise } from '../../platform/async.js';
 
 const HEARTBEAT_NS = 500_000_000;
 const SILENCE_LIMIT_MS = 3000;
+/** `unknown` is there for the event that a server writes when it stops. */
+const EVENTS = [
+  'rotate',
+  'unknown',
+  'heartbeat',
+  'query',
+  'xid',
+  'tablemap',
+  'writerows',
+  'updaterows',
+  'deleterows',
+];
 
 export interface Position {
   file: string;
@@ -14,8 +26,8 @@ export interface Position {
 
 export interface StreamOptions {
   server: ConnectionOptions;
-  /** Rows of other tables are not even decoded. */
-  tables: string[];
+  /** By database. Rows of other tables are not even decoded. */
+  tables: Record<string, string[]>;
   from: Position;
   signal: AbortSignal;
 }
@@ -38,8 +50,8 @@ export async function streamBinlog(
     serverId: randomInt(2 ** 30, 2 ** 31),
     filename: from.file,
     position: from.position,
-    includeEvents: ['rotate', 'query', 'xid', 'tablemap', 'writerows', 'updaterows', 'deleterows'],
-    includeSchema: { [server.database!]: tables },
+    includeEvents: EVENTS,
+    includeSchema: tables,
   });
   // Without heartbeats, a frozen server looks like an idle one. zongji has no option for them.
   const { connection } = zongji as unknown as { connection: Connection & { stream: Socket } };
@@ -65,6 +77,7 @@ export async function streamBinlog(
 /** Whether trying again from the same position would fail the same way. */
 export function isPositionLost(error: unknown): boolean {
   const { code, errno, fatal } = error as { code?: string; errno?: number; fatal?: boolean };
-  // 1236: the file was purged. No code at all: zongji cannot decode a row from before an ALTER.
+  // 1236: the file was purged or is damaged, or no event begins at the position.
+  // No code at all: zongji cannot decode an event, such as a row from before an ALTER.
   return errno === 1236 || (code === undefined && !fatal);
 }
