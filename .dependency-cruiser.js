@@ -3,7 +3,7 @@ const mayImport = {
   redis: [],
   lock: ['redis'],
   migrations: [],
-  platform: ['migrations'],
+  platform: ['redis', 'migrations'],
   cache: ['platform', 'lock', 'redis'],
   stock: ['platform', 'lock'],
   users: ['platform', 'cache'],

@@ -19,7 +19,6 @@ export class ShopModule {
     const locks = LockModule.forRootAsync({
       inject: [Database, RedisHealth],
       useFactory: (database: Database, redis: RedisHealth) => ({
-        redisUrl: settings.REDIS_URL,
         redlockUrls: settings.REDLOCK_URLS,
         ...redisOptions('locks', settings, redis),
         keyPrefix: settings.KEY_PREFIX,

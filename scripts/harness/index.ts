@@ -14,6 +14,13 @@ export { freePort, isFree, LOOPBACK } from './ports.js';
 export { type Process, run, startProcess } from './process.js';
 export { ensurePrograms, findBinary, programPath, SEARCH_PATH, TEST_PROGRAMS } from './programs.js';
 export { type Fault, startProxy, type TcpProxy, type Trap } from './proxy.js';
+export {
+  type RedisAddress,
+  redisEnv,
+  type RedisGroup,
+  startRedisCluster,
+  startRedisSentinel,
+} from './redis-group.js';
 export { type RedisClient, redisClient, type RedisServer, startRedis } from './redis.js';
 export { buildRelease, RELEASE, type Release } from './release.js';
 export { type Env, type Replica, runCli, startReplica } from './replica.js';

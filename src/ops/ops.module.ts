@@ -1,9 +1,9 @@
 import { Module } from '@nestjs/common';
 import { CacheModule } from '../cache/index.js';
-import { RedisConnection } from '../redis/redis-connection.js';
 import { SETTINGS, type Settings } from '../platform/config/settings.js';
 import { RedisHealth } from '../platform/redis-health.js';
 import { redisOptions } from '../platform/redis-options.js';
+import { usesRedis } from '../redis/index.js';
 import { StockModule } from '../stock/index.js';
 import { CacheAdminController } from './cache-admin.controller.js';
 import { ConsoleController } from './console/console.controller.js';
@@ -16,11 +16,11 @@ import { Roster } from './status/roster.js';
 import { StatusController } from './status/status.controller.js';
 
 function chooseRoster(settings: Settings, health: RedisHealth, reporter: Reporter): Roster {
-  if (!settings.REDIS_URL) {
+  const options = redisOptions('status', settings, health);
+  if (!usesRedis(options)) {
     return { list: () => Promise.resolve({ redis: 'none', replicas: [reporter.report()] }) };
   }
-  const redis = new RedisConnection(settings.REDIS_URL, redisOptions('status', settings, health));
-  return new RedisRoster(redis, reporter, settings.KEY_PREFIX);
+  return new RedisRoster(options, reporter, settings.KEY_PREFIX);
 }
 
 @Module({

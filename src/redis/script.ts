@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Command } from './redis-connection.js';
+import type { Command } from './link.js';
 
 /** A Lua script, sent by its hash, and in full when the server does not know it. */
 export class Script<Reply> {

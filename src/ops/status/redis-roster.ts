@@ -1,6 +1,6 @@
 import type { OnApplicationBootstrap, OnApplicationShutdown } from '@nestjs/common';
-import type { RedisConnection } from '../../redis/redis-connection.js';
-import { Script } from '../../redis/script.js';
+import { hashTag, RedisConnection, Script } from '../../redis/index.js';
+import type { Command, RedisConnectionOptions } from '../../redis/index.js';
 import type { Reporter } from './reporter.js';
 import type { Roster } from './roster.js';
 import { replicaReportSchema, type ReplicaReport } from './status.schemas.js';
@@ -27,22 +27,26 @@ redis.call('PEXPIRE', reports, lifeMs)
 
 /** Each replica leaves its report in Redis once a second, so any of them can answer for all. */
 export class RedisRoster implements Roster, OnApplicationBootstrap, OnApplicationShutdown {
+  private readonly redis: RedisConnection;
   private readonly reportsKey: string;
   private readonly deadlinesKey: string;
   private timer?: NodeJS.Timeout;
 
   constructor(
-    private readonly redis: RedisConnection,
+    private readonly options: RedisConnectionOptions,
     private readonly reporter: Reporter,
     keyPrefix: string,
   ) {
-    this.reportsKey = `${keyPrefix}status:reports`;
-    this.deadlinesKey = `${keyPrefix}status:deadlines`;
+    const root = `${keyPrefix}${hashTag(options, 'status')}:`;
+    this.redis = new RedisConnection(options, { keyPrefix: root, skipWhenSlow: true });
+    this.reportsKey = `${root}reports`;
+    this.deadlinesKey = `${root}deadlines`;
   }
 
   async onApplicationBootstrap(): Promise<void> {
-    // A report that is lost is replaced a second later, and the connection logs an outage.
-    const announce = (): Promise<void> => this.publish(this.reporter.report()).catch(() => {});
+    // A report that is lost is replaced a second later.
+    const announce = (): Promise<void> =>
+      this.redis.run(this.publish(this.reporter.report())).catch(this.onError);
     await this.redis.connect();
     await announce();
     this.timer = setInterval(() => void announce(), PUBLISH_EVERY_MS).unref();
@@ -51,13 +55,14 @@ export class RedisRoster implements Roster, OnApplicationBootstrap, OnApplicatio
   async list(): ReturnType<Roster['list']> {
     const own = this.reporter.report();
     try {
-      await this.publish(own);
+      await this.redis.run(this.publish(own));
       const stored = await this.redis.run((client) => client.hvals(this.reportsKey));
       const others = stored.flatMap(parseReport).filter(({ id }) => id !== own.id);
       const replicas = [own, ...others];
       replicas.sort((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true }));
       return { redis: 'up', replicas };
-    } catch {
+    } catch (error) {
+      this.onError(error as Error);
       return { redis: 'down', replicas: [this.reporter.report()] };
     }
   }
@@ -65,13 +70,15 @@ export class RedisRoster implements Roster, OnApplicationBootstrap, OnApplicatio
   async onApplicationShutdown(): Promise<void> {
     clearInterval(this.timer);
     const { id } = this.reporter.report();
-    await this.redis.run((client) => client.hdel(this.reportsKey, id)).catch(() => {});
+    this.redis.runInBackground((client) => client.hdel(this.reportsKey, id));
     await this.redis.close();
   }
 
-  private publish(report: ReplicaReport): Promise<void> {
+  private readonly onError = (error: Error): void => this.options.onError?.(error);
+
+  private publish(report: ReplicaReport): Command<void> {
     const keys = [this.reportsKey, this.deadlinesKey];
-    return this.redis.run(PUBLISH.with(keys, [report.id, JSON.stringify(report), REPORT_LIFE_MS]));
+    return PUBLISH.with(keys, [report.id, JSON.stringify(report), REPORT_LIFE_MS]);
   }
 }
 

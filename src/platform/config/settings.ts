@@ -1,9 +1,12 @@
 import { hostname } from 'node:os';
 import { z } from 'zod';
+import { namesDatabase, parseAddress } from '../../redis/index.js';
 import { file, flag, list, mysqlUrl, redisUrl, token, whole } from './setting-types.js';
 
 /** Injection token of the checked {@link Settings}. */
 export const SETTINGS = Symbol('SETTINGS');
+
+const addresses = list(z.string().refine(parseAddress, 'expected host:port, comma-separated'));
 
 const fields = z.object({
   HOST: z.string().default('127.0.0.1'),
@@ -26,6 +29,10 @@ const fields = z.object({
   DATA_DIR: z.string().default('./data'),
 
   REDIS_URL: redisUrl.optional(),
+  REDIS_SENTINELS: addresses.optional(),
+  REDIS_SENTINEL_NAME: z.string().optional(),
+  REDIS_SENTINEL_PASSWORD: z.string().optional(),
+  REDIS_CLUSTER_NODES: addresses.optional(),
   REDLOCK_URLS: list(redisUrl)
     .refine(
       (urls) => urls.length % 2 === 1,
@@ -35,6 +42,7 @@ const fields = z.object({
     .optional(),
   REDIS_CA_FILE: file.optional(),
   REDIS_TIMEOUT_MS: whole(50, 2000).default(1000),
+  REDIS_SLOW_MS: whole(10, 2000).default(50),
   KEY_PREFIX: z.string().default('catalog:'),
   LOCK_LEASE_MS: whole(300, 60_000).default(2000),
 
@@ -80,7 +88,27 @@ const schema = fields
     path: ['REDIS_CA_FILE'],
     error: 'needs a rediss:// address in REDIS_URL',
   })
-  .refine((s) => s.REDIS_URL || !s.REDLOCK_URLS, {
+  .refine((s) => !s.REDIS_SENTINELS || s.REDIS_SENTINEL_NAME, {
+    path: ['REDIS_SENTINEL_NAME'],
+    error: 'required with REDIS_SENTINELS: expected the name under which they watch the master',
+  })
+  .refine((s) => s.REDIS_SENTINELS || !(s.REDIS_SENTINEL_NAME || s.REDIS_SENTINEL_PASSWORD), {
+    path: ['REDIS_SENTINELS'],
+    error: 'required with REDIS_SENTINEL_NAME or REDIS_SENTINEL_PASSWORD',
+  })
+  .refine((s) => !s.REDIS_CLUSTER_NODES || !s.REDIS_SENTINELS, {
+    path: ['REDIS_CLUSTER_NODES'],
+    error: 'cannot be set beside REDIS_SENTINELS: choose one',
+  })
+  .refine((s) => !s.REDIS_CLUSTER_NODES || !namesDatabase(s.REDIS_URL), {
+    path: ['REDIS_URL'],
+    error: 'cannot name a database with REDIS_CLUSTER_NODES: Redis Cluster has only number 0',
+  })
+  .refine((s) => !s.REDIS_CLUSTER_NODES || !s.KEY_PREFIX.includes('{}'), {
+    path: ['KEY_PREFIX'],
+    error: 'cannot have {} in it with REDIS_CLUSTER_NODES: that turns hash tags off',
+  })
+  .refine((s) => s.REDIS_URL || s.REDIS_SENTINELS || s.REDIS_CLUSTER_NODES || !s.REDLOCK_URLS, {
     path: ['REDLOCK_URLS'],
     error: 'needs REDIS_URL, which carries the cache and the wake-ups',
   })

@@ -1,0 +1,40 @@
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { startRedisCluster, startRedisSentinel } from '../../scripts/harness/index.js';
+import type { RedisGroup } from '../../scripts/harness/index.js';
+import { hashTag, Script } from '../../src/redis/index.js';
+import { until, watch } from './support.js';
+
+const SET_BOTH_AND_TELL = new Script<number>(`
+redis.call('MSET', KEYS[1], 'a', KEYS[2], 'b')
+return redis.call('PUBLISH', 'shop:news', ARGV[1])
+`);
+
+describe.each([
+  ['Sentinel', startRedisSentinel],
+  ['Cluster', startRedisCluster],
+])('on %s', (_, start) => {
+  let group: RedisGroup;
+  beforeAll(async () => void (group = await start({ password: 'a p@ss', failAfterMs: 60_000 })));
+  afterAll(() => group.stop());
+
+  it('runs a script on two keys, whose PUBLISH counts and reaches the subscriber', async () => {
+    const keyPrefix = `shop:${hashTag(group.address, 'lock')}:`;
+    const { redis, messages, problems } = await watch(group.address, { keyPrefix });
+    const keys = [`${keyPrefix}one`, `${keyPrefix}two`];
+    expect(await redis.run(SET_BOTH_AND_TELL.with(keys, ['hello']))).toBe(1);
+    await until(() => messages.length > 0);
+    expect({ messages, problems }).toEqual({ messages: ['hello'], problems: [] });
+  });
+
+  it('spreads keys without a hash tag over all masters', async () => {
+    const { redis } = await watch(group.address);
+    const used = new Set<unknown>();
+    for (const key of [...'abcdefghijkl'].map((name) => `shop:${name}`)) {
+      await redis.run((client) => client.multi().set(key, key).pexpire(key, 60_000).exec());
+      const master = await group.masterOf(key);
+      expect(await master.command('GET', key)).toBe(key);
+      used.add(master);
+    }
+    expect(used.size).toBe(group.servers.length / 2);
+  });
+});
