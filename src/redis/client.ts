@@ -4,12 +4,13 @@ import { DEFAULT_TIMEOUT_MS, parseAddress, type RedisConnectionOptions } from '.
 
 export type RedisClient = Redis | Cluster;
 
-/** A client is used until its first failure, and never queues or repeats a command. */
-const SINGLE_USE = {
+/** A client never queues or repeats a command, and leaves reconnecting to us. */
+const FAIL_FAST = {
   lazyConnect: true,
   retryStrategy: null,
   enableOfflineQueue: false,
   autoResendUnfulfilledCommands: false,
+  autoResubscribe: false,
   // ioredis would put its own prefix on keys, but not on channels or on keys that a script makes.
   keyPrefix: '',
 } satisfies RedisOptions;
@@ -27,7 +28,7 @@ export function createClient(options: RedisConnectionOptions, attempt: number): 
     disconnectTimeout: 0,
     ...options.redisOptions,
     tls,
-    ...SINGLE_USE,
+    ...FAIL_FAST,
   };
 
   if (clusterNodes) {

@@ -59,6 +59,14 @@ export class RedisConnection {
     });
   }
 
+  /**
+   * For a library that takes a client. What it sends has no time limit but the heartbeat's. On a
+   * single server this is always the same object.
+   */
+  get client(): RedisClient {
+    return this.link.client;
+  }
+
   get available(): boolean {
     return this.link.state === 'up';
   }

@@ -8,26 +8,35 @@ const MAX_RECONNECT_DELAY_MS = 500;
 export type Command<T> = (client: RedisClient) => Promise<T>;
 
 export interface LinkHooks {
-  /** Rejects if the masters are of no use. It is run on each new client, and by `check`. */
+  /** Rejects if the masters are of no use. It is run after each connect, and by `check`. */
   probe(client: RedisClient, masters: Redis[]): Promise<unknown>;
-  /** Called for each new client that passed the probe. */
+  /** Called after each connect that passed the probe. */
   onUp?(): void;
-  /** Called for each client that was given up. */
+  /** Called for each session that has failed. */
   onDown?(cause: Error): void;
 }
 
+/** The time from one connect to the first failure after it. */
+interface Session {
+  masters: Redis[];
+  /** ioredis rejects with "Connection is closed", and gives the reason only in an event. */
+  reason?: Error;
+  /** Why it ended, once it has. */
+  failure?: Error;
+}
+
 /**
- * Keeps one working ioredis client. A client that closes, falls silent or fails the probe is
- * destroyed, and commands fail at once until a new one works. Starting afresh is also how the new
- * master is found after a failover, on Sentinel and on Cluster alike.
+ * Keeps an ioredis client connected. When it closes, falls silent or fails the probe, its sockets
+ * are destroyed, and commands fail at once until it is connected again. On Sentinel and Cluster
+ * that takes a new client, which knows nothing of the old master and so finds the new one.
  */
 export class Link {
   readonly timeoutMs: number;
+  client: RedisClient;
   state: 'new' | 'up' | 'down' | 'closed' = 'new';
   /** Why it is not up. */
   cause = new Error('Redis is not connected');
-  private client?: RedisClient;
-  private masters: Redis[] = [];
+  private session: Session = { masters: [] };
   private failures = 0;
   private retry?: NodeJS.Timeout;
 
@@ -37,41 +46,31 @@ export class Link {
     private readonly hooks: LinkHooks,
   ) {
     this.timeoutMs = options.commandTimeoutMs ?? DEFAULT_TIMEOUT_MS;
+    this.client = this.newClient();
   }
 
   /** Where Sentinel or Cluster led us. Nothing for a single server, or while it is not up. */
   get masterAddresses(): string | undefined {
-    const { sentinels, clusterNodes } = this.options;
-    if (this.state !== 'up' || !(sentinels ?? clusterNodes)) return undefined;
-    const addresses = this.masters.map(
-      ({ stream }) => `${stream.remoteAddress}:${stream.remotePort}`,
-    );
-    return addresses.sort().join();
+    if (this.state !== 'up' || !this.canFailOver) return undefined;
+    const addressOf = ({ stream }: Redis): string => `${stream.remoteAddress}:${stream.remotePort}`;
+    return this.session.masters.map(addressOf).sort().join();
   }
 
   /** One attempt. If it fails, more follow in the background. */
   async open(): Promise<void> {
-    const client = (this.client = createClient(this.options, this.failures));
-    // ioredis rejects with "Connection is closed", and gives the reason only in an event.
-    let reason: Error | undefined;
-    client.on('error', (error: Error) => (reason ??= error));
-    client.on('node error', (error: Error) => (reason = error));
+    const session: Session = (this.session = { masters: [] });
+    if (this.state === 'down' && this.canFailOver) this.client = this.newClient();
     try {
-      await this.handshake(client);
-      reason = undefined;
-      const masters = mastersOf(client, this.keyPrefix);
-      if (masters.length === 0) throw new Error('The Redis Cluster has no master for our keys');
-      for (const master of masters) {
-        master.once('close', () => {
-          this.drop(client, reason ?? new Error('The connection to Redis was lost'));
-        });
-      }
-      await this.limit(client, this.greet(client, masters), 2 * this.timeoutMs);
-      this.masters = masters;
+      await this.handshake(session);
+      session.reason = undefined;
+      await this.limit(session, this.greet(session), 2 * this.timeoutMs);
     } catch (error) {
-      this.drop(client, reason && !isReply(error as Error) ? reason : (error as Error));
+      this.end(
+        session,
+        session.reason && !isReply(error as Error) ? session.reason : (error as Error),
+      );
     }
-    if (this.client !== client) return;
+    if (session.failure) return;
     this.state = 'up';
     this.failures = 0;
     this.hooks.onUp?.();
@@ -80,66 +79,94 @@ export class Link {
   run<T>(command: Command<T>): Promise<T> {
     if (this.state !== 'up') return Promise.reject(this.cause);
     try {
-      return this.limit(this.client!, command(this.client!), this.timeoutMs);
+      return this.limit(this.session, command(this.client), this.timeoutMs);
     } catch (error) {
       return Promise.reject(error as Error);
     }
   }
 
-  /** Runs the probe, and returns whether it passed. If not, the client is replaced. */
+  /** Runs the probe, and returns whether it passed. If not, it connects again. */
   async check(): Promise<boolean> {
-    const { client, masters } = this;
-    if (!client || this.state !== 'up') return false;
+    if (this.state !== 'up') return false;
+    const { session } = this;
     try {
-      await this.run(() => this.hooks.probe(client, masters));
-      const now = mastersOf(client, this.keyPrefix);
-      if (now.length === masters.length && now.every((each) => masters.includes(each))) return true;
+      await this.run((client) => this.hooks.probe(client, session.masters));
+      const [before, now] = [session.masters, mastersOf(this.client, this.keyPrefix)];
+      if (now.length === before.length && now.every((each) => before.includes(each))) return true;
       throw new Error('The Redis Cluster moved our keys to another master');
     } catch (error) {
-      this.drop(client, error as Error);
+      this.end(session, error as Error);
       return false;
     }
   }
 
   reconnect(cause: Error): void {
-    if (this.client) this.drop(this.client, cause);
+    this.end(this.session, cause);
   }
 
   /** Lets the commands in flight finish, if Redis is answering. */
   async close(): Promise<void> {
     // Replies come in order, so these are the last. A failure leaves nothing to wait for.
-    await Promise.allSettled(this.masters.map((master) => this.run(() => master.ping())));
+    await Promise.allSettled(this.session.masters.map((master) => this.run(() => master.ping())));
+    clearTimeout(this.retry);
     this.state = 'closed';
     this.cause = new Error('The Redis connection is closed');
-    clearTimeout(this.retry);
-    if (this.client) destroy(this.client);
-    this.client = undefined;
+    if (!this.session.failure) destroy(this.client);
+    this.session.failure = this.cause;
+  }
+
+  private get canFailOver(): boolean {
+    return Boolean(this.options.sentinels ?? this.options.clusterNodes);
+  }
+
+  private newClient(): RedisClient {
+    const client = createClient(this.options, this.failures);
+    const record = (error: Error): void => {
+      if (client === this.client) this.session.reason ??= error;
+    };
+    client.on('error', record);
+    client.on('node error', record);
+    return client;
   }
 
   /** A frozen server still accepts a socket, so the steps after that need a limit too. */
-  private async handshake(client: RedisClient): Promise<void> {
+  private async handshake(session: Session): Promise<void> {
+    const { client } = this;
     const ready = client.connect();
-    const connected = new Promise((resolve) => client.once('connect', resolve));
-    await this.limit(client, Promise.race([connected, ready]), 2 * this.timeoutMs);
-    await this.limit(client, ready, 2 * this.timeoutMs);
+    let onConnect!: () => void;
+    const connected = new Promise<void>((resolve) => (onConnect = resolve));
+    client.once('connect', onConnect);
+    try {
+      await this.limit(session, Promise.race([connected, ready]), 2 * this.timeoutMs);
+    } finally {
+      client.off('connect', onConnect);
+    }
+    await this.limit(session, ready, 2 * this.timeoutMs);
   }
 
-  private async greet(client: RedisClient, masters: Redis[]): Promise<void> {
-    for (const master of masters.filter(({ options }) => options.db)) {
+  private async greet(session: Session): Promise<void> {
+    const { client } = this;
+    const masters = (session.masters = mastersOf(client, this.keyPrefix));
+    if (masters.length === 0) throw new Error('The Redis Cluster has no master for our keys');
+    const prepare = async (master: Redis): Promise<void> => {
+      master.once('close', () => {
+        this.end(session, session.reason ?? new Error('The connection to Redis was lost'));
+      });
+      // A Cluster connects to a node only when it is first used.
+      if (master.status === 'wait') await master.connect();
       // ioredis goes on in database 0 when its own SELECT fails.
-      await master.select(master.options.db!);
-    }
-    // A Cluster connects to a node only when it is first used.
-    await Promise.all(masters.filter(({ status }) => status === 'wait').map((m) => m.connect()));
+      if (master.options.db) await master.select(master.options.db);
+    };
+    await Promise.all(masters.map(prepare));
     await this.hooks.probe(client, masters);
   }
 
-  /** Gives the client up if the reply takes longer than `ms`. */
-  private limit<T>(client: RedisClient, reply: Promise<T>, ms: number): Promise<T> {
+  /** Ends the session if the reply takes longer than `ms`. */
+  private limit<T>(session: Session, reply: Promise<T>, ms: number): Promise<T> {
     return new Promise((resolve, reject) => {
       const giveUp = (): void => {
         const silence = new Error(`Redis did not answer within ${this.timeoutMs} ms`);
-        this.drop(client, silence);
+        this.end(session, silence);
         reject(silence);
       };
       // After a pause of this process, timers fire before sockets are read. So read them first.
@@ -156,18 +183,17 @@ export class Link {
         },
         (error: Error) => {
           stop();
-          reject(this.client === client ? error : this.cause);
+          reject(session.failure ?? error);
         },
       );
     });
   }
 
-  private drop(client: RedisClient, cause: Error): void {
-    if (this.client !== client) return;
-    this.client = undefined;
+  private end(session: Session, cause: Error): void {
+    if (session.failure) return;
+    this.cause = session.failure = cause;
     this.state = 'down';
-    this.cause = cause;
-    destroy(client);
+    destroy(this.client);
     const { retryStrategy = backOff } = this.options.redisOptions ?? {};
     const delayMs = retryStrategy?.(++this.failures);
     if (typeof delayMs === 'number') this.retry = setTimeout(() => void this.open(), delayMs);

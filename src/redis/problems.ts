@@ -46,10 +46,10 @@ export function denialOf(error: Error): RedisProblem | undefined {
   if (/'eval(sha)?' command/.test(message)) {
     return denied('Our Redis user may not run scripts', 'Add +eval +evalsha to its ACL');
   }
-  if (/ command( or subcommand)?\b/.test(message)) {
+  if (/ run (the|this) /.test(message)) {
     return denied('Our Redis user may not run a command', 'Allow those listed in docs/redis.md');
   }
-  if (/ (channels?|publish) ?(used|to|script|$)/.test(message)) {
+  if (/ channels?\b/.test(message)) {
     return denied('Our Redis user may not use our channels', 'Add &<key prefix>* to its ACL');
   }
   return denied('Our Redis user may not use our keys', 'Add ~<key prefix>* to its ACL');

@@ -44,10 +44,9 @@ export class Reporter {
   }
 
   condition(): Condition {
-    const noRedis = { cause: 'Redis does not answer', fix: 'Check the server and the network' };
     const diagnoses = {
       database: this.database.diagnosis,
-      redis: this.redis.available ? undefined : noRedis,
+      redis: this.redis.diagnosis,
     };
     const problems = (['database', 'redis'] as const).flatMap((dependency) => {
       const diagnosis = diagnoses[dependency];
