@@ -2,6 +2,7 @@ import { Cache1798000000001 } from './1798000000001-cache.js';
 import { Users1798000000002 } from './1798000000002-users.js';
 import { Stock1798000000003 } from './1798000000003-stock.js';
 import { Catalog1798000000004 } from './1798000000004-catalog.js';
+import { Retention1798000000005 } from './1798000000005-retention.js';
 
 /**
  * In order. A released migration is never edited. MySQL cannot roll back a change of schema, so
@@ -12,4 +13,5 @@ export const migrations = [
   Users1798000000002,
   Stock1798000000003,
   Catalog1798000000004,
+  Retention1798000000005,
 ];

@@ -9,6 +9,7 @@ import { StockOperationsController } from './http/operations.controller.js';
 import { ReservationsController } from './http/reservations.controller.js';
 import { StockController } from './http/stock.controller.js';
 import { ReservationsService } from './reservations.service.js';
+import { RetentionJob } from './retention/retention-job.js';
 import { SkuRegistry } from './sku-registry.js';
 import { StockAudit } from './stock-audit.js';
 import { StockClock } from './stock-clock.js';
@@ -29,12 +30,13 @@ import { StockService } from './stock.service.js';
     Lanes,
     OperationQueue,
     ReservationsService,
+    RetentionJob,
     SkuRegistry,
     StockAudit,
     StockClock,
     StockCounters,
     StockService,
   ],
-  exports: [SkuRegistry, StockCounters],
+  exports: [RetentionJob, SkuRegistry, StockCounters],
 })
 export class StockModule {}

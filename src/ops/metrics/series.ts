@@ -117,4 +117,15 @@ export const SERIES: Series[] = [
     help: 'Stock operations that await their answer',
     read: ({ stock }) => stock.queueLength,
   },
+  {
+    name: 'catalog_stock_retention_rows_total',
+    help: 'Old receipts that were packed or forgotten, and ledger rows that were folded',
+    labels: ['action'],
+    read: ({ retention }) => retention?.rows ?? {},
+  },
+  {
+    name: 'catalog_stock_retention_failures_total',
+    help: 'Retention tasks that failed, and answers that could not be packed',
+    read: ({ retention }) => retention?.failures ?? 0,
+  },
 ];

@@ -8,7 +8,7 @@ import type { HttpAdapter } from '../../platform/http/http-adapter.js';
 import { Overload } from '../../platform/overload.js';
 import { RedisHealth } from '../../platform/redis-health.js';
 import { VERSION } from '../../platform/version.js';
-import { StockCounters } from '../../stock/index.js';
+import { RetentionJob, StockCounters } from '../../stock/index.js';
 import type { Condition, ReplicaReport } from './status.schemas.js';
 
 /** Reads the plain counters that each module keeps, so that no request pays for being watched. */
@@ -25,6 +25,7 @@ export class Reporter {
     private readonly binlog: BinlogFollower,
     private readonly locks: LockService,
     private readonly stock: StockCounters,
+    private readonly retention: RetentionJob,
   ) {}
 
   report(): ReplicaReport {
@@ -40,6 +41,7 @@ export class Reporter {
       cache: { ...this.cache, ...this.memory.size, followsBinlog: this.binlog.following },
       locks: this.locks.counters(),
       stock: { ...this.stock },
+      retention: this.retention.totals,
     };
   }
 

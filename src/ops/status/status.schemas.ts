@@ -63,6 +63,13 @@ export const replicaReportSchema = z
       batchedOperations: count.describe('Operations that they decided'),
       queueLength: count.describe('Operations that await their answer now'),
     }),
+    retention: z
+      .object({
+        rows: z.object({ forgotten: count, packed: count, folded: count }),
+        failures: count,
+      })
+      .optional()
+      .describe('The work on old receipts and ledger rows. Version 0.1.0 reports none.'),
   })
   .meta({ id: 'ReplicaReport', description: 'Counters are totals since the replica started' });
 export type ReplicaReport = z.output<typeof replicaReportSchema>;

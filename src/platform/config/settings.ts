@@ -59,6 +59,9 @@ const fields = z.object({
   BINLOG: flag.default(false),
 
   STOCK_QUEUE_LIMIT: whole(2, 1_000_000).default(10_000),
+  STOCK_PACK_AFTER_MINUTES: whole(0, 525_600).default(60),
+  STOCK_KEY_RETENTION_DAYS: whole(0, 36_500).default(0),
+  STOCK_LEDGER_RETENTION_DAYS: whole(0, 36_500).default(0),
 
   SEED_DEMO: flag.default(false),
   CURRENCY: z
