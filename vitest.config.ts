@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-// `--mode release` runs the slow checks that install from the npm registry, and only those.
+// `--mode release` runs the checks, which are slow or install from the npm registry, and only those.
 export default defineConfig(({ mode }) => ({
   test: {
     include: [mode === 'release' ? 'test/**/*.check.ts' : 'test/**/*.test.ts'],

@@ -21,6 +21,15 @@ export {
   startRedisCluster,
   startRedisSentinel,
 } from './redis-group.js';
+export {
+  type AnyRedis,
+  commandOn,
+  type RedisLayout,
+  startAnyRedis,
+  startRedisProxy,
+  TOPOLOGIES,
+  type Topology,
+} from './redis-topology.js';
 export { type RedisClient, redisClient, type RedisServer, startRedis } from './redis.js';
 export { buildRelease, RELEASE, type Release } from './release.js';
 export { type Env, type Replica, runCli, startReplica } from './replica.js';

@@ -33,6 +33,8 @@ export interface TcpProxy {
   port: number;
   /** `url` with the proxy's port. */
   route(url: string): string;
+  /** `text` with the proxy's ports in place of the servers'. */
+  translate(text: string): string;
   /** Closes every connection, and each new one until `heal`. */
   cut(): void;
   /** Keeps connections open but passes nothing until `heal`, as a partition does. */
@@ -63,17 +65,26 @@ function matches(pattern: Pattern = '', chunk: Buffer): boolean {
   return typeof pattern === 'string' ? chunk.includes(pattern) : pattern.test(chunk.toString());
 }
 
-/** A TCP proxy to a loopback port, for faults between one client and its server. */
-export async function startProxy(targetPort: number): Promise<TcpProxy> {
+/**
+ * A TCP proxy to a loopback port, for faults between one client and its server. `peers` are the
+ * ports of servers that the client may be referred to, as by Redis Cluster. Each gets a port of the
+ * proxy too, and replies that name an address are changed to name that.
+ */
+export async function startProxy(targetPort: number, peers: number[] = []): Promise<TcpProxy> {
+  const ports = new Map<number, number>();
+  for (const target of [targetPort, ...peers]) ports.set(target, await freePort());
+  // All our ports have five digits, so a reply keeps its length.
+  const translate = (text: string): string =>
+    text.replace(/\b\d{5}\b/g, (digits) => `${ports.get(Number(digits)) ?? digits}`);
   const sockets = new Set<Socket>();
   const armed = new Set<ArmedFault>();
   let refusing = false;
   let delayMs = 0;
   let partition: ReturnType<typeof gate> | undefined;
 
-  function link(client: Socket): void {
+  function link(client: Socket, target: number): void {
     if (refusing) return void client.resetAndDestroy();
-    const server = connect({ port: targetPort, host: LOOPBACK, noDelay: true });
+    const server = connect({ port: target, host: LOOPBACK, noDelay: true });
     let awaitingReply: ArmedFault | undefined;
 
     function faultFor(direction: Direction, chunk: Buffer): ArmedFault | undefined {
@@ -111,7 +122,8 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
           if (fault?.action === 'drop') return;
           if (fault?.action === 'cut') return [from.destroy(), to.destroy()];
           await fault?.released;
-          to.write(chunk);
+          const refers = peers.length > 0 && direction === 'reply' && chunk.includes(LOOPBACK);
+          to.write(refers ? Buffer.from(translate(chunk.toString('latin1')), 'latin1') : chunk);
         });
       });
     }
@@ -120,9 +132,12 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
     forward(server, client, 'reply');
   }
 
-  const port = await freePort();
-  const listener = createServer({ noDelay: true }, link).listen(port, LOOPBACK);
-  await once(listener, 'listening');
+  const port = ports.get(targetPort)!;
+  const listeners = [...ports].map(([target, own]) => {
+    const accept = (client: Socket): void => link(client, own === port ? targetPort : target);
+    return createServer({ noDelay: true }, accept).listen(own, LOOPBACK);
+  });
+  await Promise.all(listeners.map((listener) => once(listener, 'listening')));
 
   function cut(): void {
     refusing = true;
@@ -132,6 +147,7 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
   return {
     port,
     route: (url) => Object.assign(new URL(url), { port }).href,
+    translate,
     cut,
     blackhole: () => void (partition ??= gate()),
     heal() {
@@ -155,7 +171,7 @@ export async function startProxy(targetPort: number): Promise<TcpProxy> {
     },
     async stop() {
       cut();
-      await new Promise((resolve) => listener.close(resolve));
+      await Promise.all(listeners.map((each) => new Promise((resolve) => each.close(resolve))));
     },
   };
 }

@@ -29,6 +29,8 @@ export interface RedisGroup {
   sentinels: Server[];
   /** The server that takes writes to this key. Ask while all servers run. */
   masterOf(key: string): Promise<RedisServer>;
+  /** Begins a planned failover from this master to its replica. */
+  handOver(master: RedisServer): Promise<unknown>;
   /** Waits until every master has a replica that could take its place. */
   settled(): Promise<void>;
   stop(): Promise<void>;
@@ -100,9 +102,13 @@ async function startSentinel(master: Server, options: RedisGroupOptions): Promis
 /** A master, its replica, and three Sentinels. */
 export async function startRedisSentinel(options: RedisGroupOptions = {}): Promise<RedisGroup> {
   const { password } = options;
-  const servers = await times(2, () => startRedis({ password, args: dataArgs(password) }));
-  const [first, second] = servers as [RedisServer, RedisServer];
-  await second.command('REPLICAOF', LOOPBACK, first.port);
+  const args = dataArgs(password);
+  const first = await startRedis({ password, args });
+  const second = await startRedis({
+    password,
+    args: [...args, '--replicaof', LOOPBACK, `${first.port}`],
+  });
+  const servers = [first, second];
   await second.waitUntil(() => replicasInSync(servers));
   const sentinels = await times(3, () => startSentinel(first, options));
   const ask = <Reply>(sentinel: Server, question: string): Promise<Reply> =>
@@ -126,6 +132,7 @@ export async function startRedisSentinel(options: RedisGroupOptions = {}): Promi
       const [, port] = await ask<string[]>(sentinels[0]!, 'GET-MASTER-ADDR-BY-NAME');
       return servers.find((server) => server.port === Number(port))!;
     },
+    handOver: () => ask(sentinels[0]!, 'FAILOVER'),
     async settled() {
       await first.waitUntil(() => replicasInSync(servers));
       for (const sentinel of sentinels) await sentinel.waitUntil(() => seesAll(sentinel));
@@ -183,6 +190,7 @@ export async function startRedisCluster(options: RedisGroupOptions = {}): Promis
       const [, , [, port]] = ranges.find(([from, to]) => from <= slot && slot <= to)!;
       return nodes.find((node) => node.port === port)!;
     },
+    handOver: (master) => nodes[(nodes.indexOf(master) + 3) % 6]!.command('CLUSTER', 'FAILOVER'),
     async settled() {
       await nodes[0]!.waitUntil(() => replicasInSync(nodes));
       for (const node of nodes) await node.waitUntil(() => seesAll(node));

@@ -1,8 +1,12 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { startRedisCluster, startRedisSentinel } from '../../scripts/harness/index.js';
+import {
+  startRedisCluster,
+  startRedisProxy,
+  startRedisSentinel,
+} from '../../scripts/harness/index.js';
 import type { RedisGroup } from '../../scripts/harness/index.js';
 import { hashTag, Script } from '../../src/redis/index.js';
-import { until, watch } from './support.js';
+import { owned, until, watch } from './support.js';
 
 const SET_BOTH_AND_TELL = new Script<number>(`
 redis.call('MSET', KEYS[1], 'a', KEYS[2], 'b')
@@ -24,6 +28,17 @@ describe.each([
     expect(await redis.run(SET_BOTH_AND_TELL.with(keys, ['hello']))).toBe(1);
     await until(() => messages.length > 0);
     expect({ messages, problems }).toEqual({ messages: ['hello'], problems: [] });
+  });
+
+  it('does not repeat a command whose reply was lost, and comes back', async () => {
+    const ports = [...group.servers, ...group.sentinels].map(({ port }) => port);
+    const proxy = await owned(startRedisProxy({ address: group.address, ports }));
+    const seen = await watch(proxy.address);
+    proxy.intercept({ match: 'shop:count', onReply: true, action: 'cut' });
+    await expect(seen.redis.run((client) => client.incr('shop:count'))).rejects.toThrow('lost');
+    await until(() => seen.redis.available);
+    expect(await seen.redis.run((client) => client.get('shop:count'))).toBe('1');
+    expect(seen.failovers).toBe(0);
   });
 
   it('spreads keys without a hash tag over all masters', async () => {

@@ -6,23 +6,19 @@ import {
   ensurePrograms,
   LOOPBACK,
   type MysqlServer,
-  type RedisAddress,
+  type RedisLayout,
+  startAnyRedis,
   startMysql,
-  startRedis,
-  startRedisCluster,
-  startRedisSentinel,
   TEST_PROGRAMS,
+  TOPOLOGIES,
+  type Topology,
 } from '../../scripts/harness/index.js';
-
-const GROUPS = { server: undefined, sentinel: startRedisSentinel, cluster: startRedisCluster };
-type Topology = keyof typeof GROUPS;
 
 declare module 'vitest' {
   interface ProvidedContext {
     topology: Topology;
     redisUrl: string;
-    redisAddress: RedisAddress;
-    redisMasterUrls: string[];
+    redisLayout: RedisLayout;
     mysqlStarterUrl: string;
   }
 }
@@ -30,13 +26,11 @@ declare module 'vitest' {
 /** One Redis and one MySQL for all tests that don't break them. See servers.ts. */
 export default async function setup(project: TestProject) {
   await ensurePrograms(...TEST_PROGRAMS);
-  const redis = await startRedis();
-
   const topology = (process.env.REDIS_TOPOLOGY ?? 'server') as Topology;
-  if (!(topology in GROUPS)) throw new Error('REDIS_TOPOLOGY must be server, sentinel or cluster');
-  // So patient that a busy machine causes no failover.
-  const group = await GROUPS[topology]?.({ failAfterMs: 60_000 });
-  const masters = group?.servers.slice(0, group.servers.length / 2) ?? [redis];
+  if (!TOPOLOGIES.includes(topology)) throw new Error(`REDIS_TOPOLOGY is not in ${TOPOLOGIES}`);
+  const redis = await startAnyRedis('server');
+  const group = topology === 'server' ? undefined : await startAnyRedis(topology);
+  const { address, masterUrls, ports } = group ?? redis;
 
   // MySQL takes seconds to start, so it waits until a test file asks for it.
   let mysql: Promise<MysqlServer> | undefined;
@@ -50,12 +44,8 @@ export default async function setup(project: TestProject) {
 
   const { port } = starter.address() as AddressInfo;
   project.provide('topology', topology);
-  project.provide('redisUrl', redis.url);
-  project.provide('redisAddress', group?.address ?? { redisUrl: redis.url });
-  project.provide(
-    'redisMasterUrls',
-    masters.map(({ url }) => url),
-  );
+  project.provide('redisUrl', redis.address.redisUrl);
+  project.provide('redisLayout', { address, masterUrls, ports });
   project.provide('mysqlStarterUrl', `http://${LOOPBACK}:${port}`);
 
   return async () => {

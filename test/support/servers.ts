@@ -1,5 +1,12 @@
 import { inject } from 'vitest';
-import { type Flavor, mysqlClient, redisClient, redisEnv } from '../../scripts/harness/index.js';
+import {
+  commandOn,
+  type Flavor,
+  startAnyRedis,
+  mysqlClient,
+  redisClient,
+  redisEnv,
+} from '../../scripts/harness/index.js';
 
 // Other test files use these servers at the same time. A test that flushes, freezes or
 // kills a server starts its own; one that shares Redis uses a key prefix of its own.
@@ -7,26 +14,21 @@ import { type Flavor, mysqlClient, redisClient, redisEnv } from '../../scripts/h
 /** What `sharedRedis` is: one server, except under `npm run check:redis`. */
 export const topology = inject('topology');
 
+/** For `startRedisProxy`. */
+export const sharedRedisLayout = () => inject('redisLayout');
+
 /** To spread into the options of the lock or the cache. */
-export const sharedRedis = () => inject('redisAddress');
+export const sharedRedis = () => sharedRedisLayout().address;
 
 /** The same, as the settings of a shop or a replica. */
 export const sharedRedisEnv = () => redisEnv(sharedRedis());
 
-/** Runs a command on the master of `sharedRedis` that has `key`, which may be a KEYS pattern. */
-export async function sharedRedisCommand<Reply = unknown>(
-  name: string,
-  key: string,
-  ...args: (string | number | Buffer)[]
-): Promise<Reply> {
-  const masters = inject('redisMasterUrls').map(redisClient);
-  const replies = masters.map((master) => master.command<Reply>(name, key, ...args));
-  if (name.toUpperCase() === 'KEYS') return (await Promise.all(replies)).flat() as Reply;
-  // The other masters of a Cluster answer MOVED.
-  return Promise.any(replies);
-}
+export const sharedRedisCommand = commandOn(sharedRedisLayout());
 
-/** Always a single server, for a test that puts a proxy before it. */
+/** A Redis of the same topology, for a test that breaks it. */
+export const startOwnRedis = () => startAnyRedis(topology);
+
+/** Always a single server. */
 export const sharedRedisUrl = () => inject('redisUrl');
 
 export async function sharedMysql() {

@@ -10,7 +10,7 @@ import { parseSettings } from '../../src/platform/config/settings.js';
 import { Database } from '../../src/platform/database/database.js';
 import { HttpAdapter } from '../../src/platform/http/http-adapter.js';
 import { JsonLogger } from '../../src/platform/logger.js';
-import { freshDatabase, sharedRedisUrl } from './servers.js';
+import { freshDatabase, sharedRedisEnv } from './servers.js';
 
 /** SQLite with in-process locks, or MySQL or MariaDB with Redis. */
 export type Backend = 'sqlite' | 'mysql';
@@ -34,7 +34,7 @@ export async function startShop(backend: Backend, overrides: Env = {}) {
     METRICS_TOKEN: random(),
     ...(backend === 'mysql' && {
       DATABASE_URL: overrides.DATABASE_URL ?? (await freshDatabase()),
-      REDIS_URL: sharedRedisUrl(),
+      ...(!('REDIS_URL' in overrides) && sharedRedisEnv()),
     }),
     ...overrides,
   };
