@@ -1,32 +1,42 @@
-import { Injectable, Logger } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import type { OnApplicationBootstrap, OnModuleDestroy } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LockBusyError, LockLostError, LockService, LockUnavailableError } from '../lock/index.js';
+import { SETTINGS, type Settings } from '../platform/config/settings.js';
 import { Database } from '../platform/database/database.js';
-import { Problem } from '../platform/problem.js';
-import { ReservationsService } from './reservations.service.js';
+import { LockWaitTimeout } from '../platform/database/pipeline.js';
+import { ThrottledLog } from '../platform/throttled-log.js';
+import { BatchWriter } from './batching/batch-writer.js';
+import type { StepOperation } from './operations/operation.js';
 import { StockClock } from './stock-clock.js';
-import { findOverdueIds } from './store/reservations.js';
+import { StockCounters } from './stock-counters.js';
+import { findOverdue, type Overdue } from './store/overdue.js';
 
 const INTERVAL_MS = 500;
-const PAGE_SIZE = 500;
+/** A sale of the same SKU waits for one page at most. It must be more than an order's 100 lines. */
+const LINES_PER_PAGE = 250;
+/** While sales are waiting, the pause after a page, as a share of the time that it took. */
+const PAUSE_SHARE = 0.5;
 
 /**
- * Puts the units of overdue reservations back on sale. Every replica sweeps, so there is no leader
- * to lose; an expiry is an operation like any other, and the second one changes nothing.
+ * Puts the units of overdue reservations back on sale, a page at a time. It has its own connection
+ * and takes no place in the queues, so a backlog of expiries cannot crowd out sales.
  */
 @Injectable()
 export class ExpirySweeper implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly logger = new Logger('Stock');
-  /** Later sweeps look past these, so a blocked SKU delays only its own reservations. */
-  private readonly expiring = new Set<number>();
+  private readonly log = new ThrottledLog('Stock');
   private timer?: NodeJS.Timeout;
-  private searching?: Promise<number[]>;
+  private sweeping?: Promise<void>;
 
   constructor(
     private readonly database: Database,
-    private readonly reservations: ReservationsService,
+    private readonly writer: BatchWriter,
+    private readonly locks: LockService,
     private readonly clock: StockClock,
+    private readonly counters: StockCounters,
     private readonly host: HttpAdapterHost,
+    @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
   onApplicationBootstrap(): void {
@@ -37,31 +47,74 @@ export class ExpirySweeper implements OnApplicationBootstrap, OnModuleDestroy {
   async onModuleDestroy(): Promise<void> {
     clearInterval(this.timer);
     this.timer = undefined;
-    await Promise.allSettled([this.searching]);
+    await this.sweeping;
   }
 
-  /** Goes on for as long as it finds full pages. After a failure, the next sweep tries again. */
-  async sweep(): Promise<void> {
+  /** After a failure, the next sweep tries again. */
+  sweep(): Promise<void> {
+    return (this.sweeping ??= this.sweepAlone()
+      .catch((err: Error) => this.log.warn('Expiring reservations failed; trying again', { err }))
+      .finally(() => (this.sweeping = undefined)));
+  }
+
+  /** The lock only saves work: a second expiry of a reservation changes nothing. */
+  private async sweepAlone(): Promise<void> {
+    if ((await this.page(this.clock.now())).length === 0) return;
+    const options = { waitMs: 0, watchdogMs: this.settings.LOCK_LEASE_MS, counted: false };
     try {
-      let ids: number[];
-      do {
-        const overdue = await (this.searching ??= this.search());
-        ids = this.timer ? overdue.filter((id) => !this.expiring.has(id)) : [];
-        await Promise.all(ids.map((id) => this.expire(id)));
-      } while (ids.length >= PAGE_SIZE && this.timer);
+      await this.locks.withLock('stock-expiry', options, ({ signal }) => this.expireAll(signal));
     } catch (error) {
-      if (!(error instanceof Problem)) this.logger.error('A sweep failed', { err: error });
+      if (error instanceof LockUnavailableError) return this.expireAll();
+      const anotherReplicaSweeps = error instanceof LockBusyError || error instanceof LockLostError;
+      if (!anotherReplicaSweeps) throw error;
     }
   }
 
-  private search(): Promise<number[]> {
-    return this.database
-      .read((db) => findOverdueIds(db, this.clock.now(), this.expiring.size + PAGE_SIZE))
-      .finally(() => (this.searching = undefined));
+  private async expireAll(lockLost?: AbortSignal): Promise<void> {
+    const now = this.clock.now();
+    // SKUs that a frozen replica has. Their reservations are left for the next sweep.
+    const blocked = new Set<string>();
+    let page = await this.page(now);
+    while (page.length > 0 && this.timer && !lockLost?.aborted) {
+      const start = performance.now();
+      const free = page.filter(({ skus }) => !skus.some((sku) => blocked.has(sku)));
+      for (const sku of await this.expirePage(free)) blocked.add(sku);
+      if (this.counters.queueLength > 0) await sleep((performance.now() - start) * PAUSE_SHARE);
+      page = await this.page(now, page.at(-1));
+    }
   }
 
-  private expire(id: number): Promise<unknown> {
-    this.expiring.add(id);
-    return this.reservations.step(id, { kind: 'expire' }).finally(() => this.expiring.delete(id));
+  /** First all whose rows are free, then the rest. Returns the SKUs that it waited for in vain. */
+  private async expirePage(page: Overdue[]): Promise<string[]> {
+    const request = { kind: 'expire' } as const;
+    const operations = page.map(({ id, skus }) => ({ request, skus, reservationId: id }));
+    const { deferred, busySkus } = await this.write(operations, []);
+    try {
+      await this.write(deferred, busySkus);
+      return [];
+    } catch (error) {
+      if (error instanceof LockWaitTimeout) return busySkus;
+      throw error;
+    }
+  }
+
+  private async write(
+    operations: StepOperation[],
+    awaited: string[],
+  ): Promise<{ deferred: StepOperation[]; busySkus: string[] }> {
+    const verdicts = await this.writer.write(operations, { skus: awaited });
+    const busySkus: string[] = [];
+    for (const verdict of verdicts) {
+      if ('busySkus' in verdict) busySkus.push(...verdict.busySkus);
+      else this.counters.record('expire', verdict);
+    }
+    return { deferred: operations.filter((_, at) => 'busySkus' in verdicts[at]!), busySkus };
+  }
+
+  private page(now: number, after?: Overdue): Promise<Overdue[]> {
+    return this.database.read(
+      (db) => findOverdue(db, now, after, LINES_PER_PAGE, this.database.forceIndex),
+      { pool: 'checkout' },
+    );
   }
 }

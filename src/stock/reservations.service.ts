@@ -3,7 +3,7 @@ import { Database } from '../platform/database/database.js';
 import { readCursor, toPage, type Page, type PageQuery } from '../platform/pagination.js';
 import { Problem } from '../platform/problem.js';
 import { id as idSchema } from '../platform/schemas.js';
-import { OperationQueue } from './batching/operation-queue.js';
+import { Scheduler } from './batching/scheduler.js';
 import { SharedReader } from './batching/shared-reader.js';
 import type { Step } from './operations/operation.js';
 import { isOverdue, skusOf, viewOf, type Reservation } from './reservation.js';
@@ -11,24 +11,24 @@ import { StockClock } from './stock-clock.js';
 import { findReservations, searchReservations } from './store/reservations.js';
 import type { ReservationFilter } from './store/reservations.js';
 
-/** Reservations after they are made. */
+/** Reservations after they are made. One reservation is returned as JSON. */
 @Injectable()
 export class ReservationsService {
   private readonly reader = new SharedReader((ids: number[]) =>
-    this.database.read((db) => findReservations(db, ids)),
+    this.database.read((db) => findReservations(db, ids), { pool: 'checkout' }),
   );
 
   constructor(
     private readonly database: Database,
-    private readonly queue: OperationQueue,
+    private readonly scheduler: Scheduler,
     private readonly clock: StockClock,
   ) {}
 
   /** It says `expired` only once that is committed, or a confirmation could still come first. */
-  async findOne(id: number): Promise<object> {
+  async findOne(id: number): Promise<string> {
     const reservation = await this.load(id);
     if (isOverdue(reservation, this.clock.now())) return this.step(id, { kind: 'expire' });
-    return { id, ...viewOf(reservation) };
+    return JSON.stringify({ id, ...viewOf(reservation) });
   }
 
   async search(query: PageQuery & ReservationFilter): Promise<Page<object>> {
@@ -41,10 +41,10 @@ export class ReservationsService {
   }
 
   /** This read only finds which SKUs to lock. The batch reads the status again, under the locks. */
-  async step(id: number, request: Step): Promise<object> {
-    const start = performance.now();
+  async step(id: number, request: Step): Promise<string> {
+    const arrivedAt = performance.now();
     const operation = { request, skus: skusOf(await this.load(id)), reservationId: id };
-    return (await this.queue.submit(operation, performance.now() - start)).answer();
+    return (await this.scheduler.submit(operation, arrivedAt)).answer();
   }
 
   private async load(id: number): Promise<Reservation> {

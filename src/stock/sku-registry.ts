@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
-import { chunksOf } from '../platform/database/bulk-sql.js';
+import { chunksOf, runAll } from '../platform/database/bulk-sql.js';
 import { Database } from '../platform/database/database.js';
 import { Problem } from '../platform/problem.js';
 import type { InventoryPolicy, Item } from './item.js';
 import { StockClock } from './stock-clock.js';
 import { findItems, insertItems, saveItems } from './store/items.js';
-import { appendMovements, type Movement } from './store/ledger.js';
+import { insertMovements, type Movement } from './store/ledger.js';
 import { findHold } from './store/reservations.js';
 
 export interface SkuRegistration {
@@ -80,6 +80,6 @@ export class SkuRegistry {
       createdAt: this.clock.now(),
     });
     await insertItems(tx, items);
-    await appendMovements(tx, items.filter((item) => item.onHand !== 0).map(opening));
+    await runAll(tx, insertMovements(items.filter((item) => item.onHand !== 0).map(opening)));
   }
 }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { OperationKind } from './operations/operation.js';
+import { Problem } from '../platform/problem.js';
+import type { OperationKind, Success } from './operations/operation.js';
 
 /** `replayed` had been done before; `refused` is a 4xx; `failed` is a 5xx. */
 export type Outcome = 'applied' | 'replayed' | 'refused' | 'failed';
@@ -24,11 +25,21 @@ export class StockCounters {
   /** Committed transactions, and the operations that they decided. */
   batches = 0;
   batchedOperations = 0;
+  /** How often an operation was put back because another transaction had one of its rows. */
+  deferrals = 0;
+  /** Batches that gave up waiting for a row, and were run again. */
+  rowWaitTimeouts = 0;
   /** Operations that await their answer now. */
   queueLength = 0;
 
-  record(kind: OperationKind, outcome: Outcome): void {
+  record(kind: OperationKind, result: Success | Error): void {
+    const outcome = outcomeOf(result);
     this.operations[kind][outcome]++;
     if (outcome === 'applied' && (kind === 'deduction' || kind === 'confirm')) this.orders++;
   }
+}
+
+function outcomeOf(result: Success | Error): Outcome {
+  if (!(result instanceof Error)) return result.replayed ? 'replayed' : 'applied';
+  return result instanceof Problem && result.status < 500 ? 'refused' : 'failed';
 }

@@ -1,8 +1,8 @@
 import { Module } from '@nestjs/common';
 import { AvailabilityService } from './availability.service.js';
+import { Backlog } from './batching/backlog.js';
 import { BatchWriter } from './batching/batch-writer.js';
-import { Lanes } from './batching/lanes.js';
-import { OperationQueue } from './batching/operation-queue.js';
+import { Scheduler } from './batching/scheduler.js';
 import { ExpirySweeper } from './expiry-sweeper.js';
 import { AvailabilityController } from './http/availability.controller.js';
 import { StockOperationsController } from './http/operations.controller.js';
@@ -25,12 +25,12 @@ import { StockService } from './stock.service.js';
   ],
   providers: [
     AvailabilityService,
+    Backlog,
     BatchWriter,
     ExpirySweeper,
-    Lanes,
-    OperationQueue,
     ReservationsService,
     RetentionJob,
+    Scheduler,
     SkuRegistry,
     StockAudit,
     StockClock,

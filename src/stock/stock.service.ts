@@ -3,7 +3,7 @@ import { Database } from '../platform/database/database.js';
 import { readCursor, toPage, type Page, type PageQuery } from '../platform/pagination.js';
 import { Problem } from '../platform/problem.js';
 import { id } from '../platform/schemas.js';
-import { OperationQueue } from './batching/operation-queue.js';
+import { Scheduler } from './batching/scheduler.js';
 import { levelOf, sku as skuSchema, type Level } from './item.js';
 import { keyedOperation, type KeyedRequest, type Success } from './operations/operation.js';
 import { findItems, searchItems } from './store/items.js';
@@ -16,11 +16,11 @@ export type MovementView = Omit<Movement, 'createdAt'> & { id: number; createdAt
 export class StockService {
   constructor(
     private readonly database: Database,
-    private readonly queue: OperationQueue,
+    private readonly scheduler: Scheduler,
   ) {}
 
   apply(key: string, request: KeyedRequest): Promise<Success> {
-    return this.queue.submit(keyedOperation(key, request));
+    return this.scheduler.submit(keyedOperation(key, request));
   }
 
   async level(sku: string): Promise<Level> {

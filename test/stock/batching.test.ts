@@ -1,63 +1,117 @@
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { queryDatabase, startProxy } from '../../scripts/harness/index.js';
 import { LockService } from '../../src/lock/index.js';
+import { Database } from '../../src/platform/database/database.js';
+import { Overload } from '../../src/platform/overload.js';
 import { AvailabilityService } from '../../src/stock/availability.service.js';
+import { Scheduler } from '../../src/stock/batching/scheduler.js';
 import { StockCounters } from '../../src/stock/index.js';
-import { StockService } from '../../src/stock/stock.service.js';
-import { useShop } from '../support/shop.js';
-import { blockRow, eventually, passTime, register, rowIsAwaited } from './support.js';
+import { keyedOperation } from '../../src/stock/operations/operation.js';
+import { sharedMysql } from '../support/servers.js';
+import { startShop, useShop } from '../support/shop.js';
+import { blockRow, eventually, findings, passTime, register, rowIsAwaited } from './support.js';
 import { stockOf, tally, times } from './support.js';
 
 describe('batches', () => {
   const shop = useShop('mysql', { STOCK_QUEUE_LIMIT: '80' });
   const counters = () => shop.app.get(StockCounters);
+  const shed = (reason: string) => shop.app.get(Overload).totals[reason] ?? 0;
   const queued = (count: number) => eventually(() => counters().queueLength).toBe(count);
   const block = (sku: string) => blockRow(shop.env.DATABASE_URL!, sku);
   const awaited = (sku: string) => rowIsAwaited(shop.env.DATABASE_URL!, sku);
 
-  test('a lock that is never released delays a sale, and does not stop it', async () => {
-    await register(shop, { guarded: 1 });
+  /** Without HTTP, so that orders made in one go arrive together. */
+  function sell(skus: string[], arrivedAt?: number) {
+    const items = skus.map((sku) => ({ sku, quantity: 1 }));
+    const operation = keyedOperation(crypto.randomUUID(), { kind: 'deduction', items });
+    return shop.app
+      .get(Scheduler)
+      .submit(operation, arrivedAt)
+      .then(
+        () => ({ status: 201 }),
+        (problem) => problem,
+      );
+  }
+  const heat = (...skus: string[]) => Promise.all(times(4, () => sell(skus)));
+
+  test('a quiet SKU takes no Redis lock, and a hot one sells without a lock that it cannot get', async () => {
+    await register(shop, { guarded: 9 });
     const locks = shop.app.get(LockService);
     const { busy } = locks.counters();
-    const sale = await locks.withLock('stock:guarded', {}, () =>
-      stockOf(shop).deduct({ guarded: 1 }),
-    );
-    expect([sale.status, locks.counters().busy - busy]).toEqual([201, 1]);
+    await locks.withLock('stock-turn', {}, async () => {
+      expect(tally(await heat('guarded'))).toEqual({ 201: 4 });
+      expect(locks.counters().busy - busy).toBe(0);
+      expect((await sell(['guarded'])).status).toBe(201);
+      expect(locks.counters().busy - busy).toBe(1);
+    });
   });
 
-  test('all that wait share one lock and one commit, and a refusal harms no neighbour', async () => {
-    const stock = stockOf(shop);
-    await register(shop, { hot: 21, side: 100 });
-    const { id } = (await stock.reserve({ hot: 1 })).body;
+  test('carts that overlap share one lock and one commit, and a refusal harms no neighbour', async () => {
+    const skus = times(6, (n) => `sale-${n}`);
+    await register(shop, { ...Object.fromEntries(skus.map((sku) => [sku, 100])), scarce: 2 });
+    await heat(...skus);
     const before = { batches: counters().batches, locks: shop.app.get(LockService).counters() };
-    const unblock = await block('hot');
-    const answers = Promise.all([
-      stock.step(id, 'confirm'),
-      stock.deduct({ hot: 1, unknown: 1 }),
-      ...times(15, () => stock.deduct({ hot: 1, side: 1 })),
-      ...times(15, () => stock.reserve({ hot: 1, side: 1 })),
+    const answers = await Promise.all([
+      sell(['sale-0', 'unknown']),
+      ...times(5, (n) => sell([skus[n]!, 'scarce'])),
+      ...times(30, (n) => sell([skus[n % 6]!, skus[(n + 1 + (n % 5)) % 6]!])),
     ]);
-    await queued(32);
-    await unblock();
-    expect(tally(await answers)).toEqual({ 200: 1, 201: 20, 404: 1, 409: 10 });
+    expect(tally(answers)).toEqual({ 201: 32, 404: 1, 409: 3 });
     expect(counters().batches - before.batches).toBe(1);
     expect(shop.app.get(LockService).counters().acquired - before.locks.acquired).toBe(1);
-    const [onHand, reserved] = await stock.level('side');
-    expect(onHand - reserved).toBe(80);
+    expect(await findings(shop)).toEqual([]);
   });
 
   test('a blocked SKU holds up only the orders that need it', async () => {
     const stock = stockOf(shop);
-    await register(shop, { busy: 9, free: 9, stuck: 9 });
-    const [unblockBusy, unblockStuck] = [await block('busy'), await block('stuck')];
-    const first = stock.deduct({ busy: 1 });
-    await awaited('busy');
-    // With no lane of its own yet, `stuck` is first met in a batch that has locked `free`.
+    await register(shop, { free: 9, popular: 9, stuck: 9 });
+    const unblock = await block('stuck');
     const both = stock.deduct({ free: 1, stuck: 1 });
     await awaited('stuck');
     expect((await stock.deduct({ free: 1 })).body.items).toMatchObject([{ onHand: 8 }]);
-    expect(counters().queueLength).toBe(2);
-    await Promise.all([unblockBusy(), unblockStuck()]);
-    expect(tally([await first, await both])).toEqual({ 201: 2 });
+    // A hot SKU shares the blocked order's queue.
+    await heat('popular');
+    expect((await sell(['popular'])).status).toBe(201);
+    expect(counters().queueLength).toBe(1);
+    await unblock();
+    expect((await both).status).toBe(201);
+  });
+
+  test('an order with an unknown SKU and a blocked one is refused for the unknown one', async () => {
+    await register(shop, { 'a-blocked': 1 });
+    const unblock = await block('a-blocked');
+    const answer = sell(['a-blocked', 'z-unknown']);
+    await awaited('a-blocked');
+    await unblock();
+    expect(await answer).toMatchObject({ status: 404, message: 'There is no sku "z-unknown".' });
+  });
+
+  test('an order fails at its own deadline, and takes no younger one with it', async () => {
+    await register(shop, { overdue: 5 });
+    const [late, timeouts] = [shed('stock_deadline'), counters().rowWaitTimeouts];
+    const unblock = await block('overdue');
+    const [old, young] = [sell(['overdue'], performance.now() - 4000), sell(['overdue'])];
+    expect(await old).toMatchObject({ status: 503, code: 'database_busy' });
+    await eventually(() => counters().rowWaitTimeouts).toBeGreaterThan(timeouts);
+    await unblock();
+    expect((await young).status).toBe(201);
+    expect(shed('stock_deadline') - late).toBe(1);
+  });
+
+  test('checkout goes on while other work has every connection of the pool', async () => {
+    const stock = stockOf(shop);
+    await register(shop, { reachable: 2 });
+    let finish!: () => void;
+    const finished = new Promise<void>((resolve) => (finish = resolve));
+    let holding = 0;
+    const hold = () => (holding++, finished);
+    const work = times(10, () => shop.app.get(Database).read(hold, { timeoutMs: 60_000 }));
+    await eventually(() => holding).toBe(10);
+    const { id } = (await stock.reserve({ reachable: 1 })).body;
+    const answers = [await stock.step(id, 'confirm'), await stock.deduct({ reachable: 1 })];
+    finish();
+    await Promise.all(work);
+    expect(tally(answers)).toEqual({ 200: 1, 201: 1 });
   });
 
   test("a blocked SKU does not hold up another's expiry", async () => {
@@ -75,16 +129,34 @@ describe('batches', () => {
     await eventually(() => stock.level('early')).toEqual([1, 0]);
   });
 
-  test('past its share of the queue a SKU gets 503 at once, and others still sell', async () => {
+  test('a backlog of expiries takes no place in the queue', async () => {
+    await register(shop, { abandoned: 400 });
+    for (let round = 0; round < 10; round++) {
+      await Promise.all(
+        times(40, () => stockOf(shop).reserve({ abandoned: 1 }, { ttlSeconds: 5 })),
+      );
+    }
+    const { applied } = counters().operations.expire;
+    const unblock = await block('abandoned');
+    passTime(shop, 5);
+    await awaited('abandoned');
+    expect(counters().queueLength).toBe(0);
+    await unblock();
+    await eventually(() => counters().operations.expire.applied - applied).toBe(400);
+    expect(await stockOf(shop).level('abandoned')).toEqual([400, 0]);
+  });
+
+  test('past their half of the queue hot SKUs get 503 at once, and others still sell', async () => {
     const stock = stockOf(shop);
     await register(shop, { rush: 100, calm: 1 });
-    await queued(0);
+    const full = shed('stock_queue_full');
     const unblock = await block('rush');
-    const admitted = Promise.all(times(40, () => stock.deduct({ rush: 1 })));
-    await queued(40);
+    const admitted = Promise.all(times(40, () => sell(['rush'])));
+    await awaited('rush');
     const refused = await stock.deduct({ rush: 1 });
     expect([refused.status, refused.body.code]).toEqual([503, 'overloaded']);
     expect(refused.headers.get('retry-after')).toBe('1');
+    expect(shed('stock_queue_full') - full).toBe(1);
     expect((await stock.deduct({ calm: 1 })).status).toBe(201);
     await unblock();
     expect(tally(await admitted)).toEqual({ 201: 40 });
@@ -92,35 +164,29 @@ describe('batches', () => {
   });
 
   test('past the whole queue every SKU gets 503, until there is room again', async () => {
-    const stock = stockOf(shop);
-    // An order of 100 lines counts as ten, so four of them fill the share of its first SKU.
-    const rest = Object.fromEntries(times(99, (n) => [`rest-${n}`, 1]));
-    await register(shop, { first: 0, next: 0, quiet: 0, ...rest }, 'continue');
-    await queued(0);
-    const unblocks = [await block('first'), await block('next')];
-    const admitted = [];
-    for (const sku of ['first', 'next']) {
-      admitted.push(stock.deduct({ [sku]: 1, ...rest }));
-      await awaited(sku);
-      admitted.push(...times(3, () => stock.deduct({ [sku]: 1, ...rest })));
-      await queued(admitted.length);
-    }
-    expect((await stock.deduct({ quiet: 1 })).body.code).toBe('overloaded');
-    await Promise.all(unblocks.map((unblock) => unblock()));
-    expect(tally(await Promise.all(admitted))).toEqual({ 201: 8 });
-    expect((await stock.deduct({ quiet: 1 })).status).toBe(201);
+    // An order of 100 lines counts as ten.
+    const skus = times(100, (n) => `rest-${n}`);
+    await register(shop, Object.fromEntries([...skus, 'quiet'].map((sku) => [sku, 9])));
+    const admitted = Promise.all(times(8, () => sell(skus)));
+    expect((await sell(['quiet'])).code).toBe('overloaded');
+    expect(tally(await admitted)).toEqual({ 201: 8 });
+    expect((await sell(['quiet'])).status).toBe(201);
   });
 
-  test('an operation still queued after five seconds gets 503, and leaves the queue', async () => {
-    await register(shop, { overdue: 1 });
-    const items = [{ sku: 'overdue', quantity: 1 }];
-    // Nothing is awaited in between, so no other timer is faked and no batch can start.
-    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-    const sale = shop.app.get(StockService).apply('overdue', { kind: 'deduction', items });
-    vi.advanceTimersByTime(5000);
-    vi.useRealTimers();
-    await expect(sale).rejects.toMatchObject({ status: 503, code: 'database_busy' });
-    expect((await stockOf(shop).deduct({ overdue: 1 })).status).toBe(201);
+  test('a sale and a confirmation leave a column that this version does not know', async () => {
+    const stock = stockOf(shop);
+    await register(shop, { extended: 2 });
+    const { id } = (await stock.reserve({ extended: 1 })).body;
+    const tables = ['stock_item', 'stock_reservation'];
+    const sql = (text: string) => queryDatabase(shop.env.DATABASE_URL!, text);
+    for (const table of tables)
+      await sql(`ALTER TABLE ${table} ADD later INT; UPDATE ${table} SET later = 7`);
+    expect(tally([await stock.step(id, 'confirm'), await stock.deduct({ extended: 1 })])).toEqual({
+      200: 1,
+      201: 1,
+    });
+    for (const table of tables)
+      expect(await sql(`SELECT DISTINCT later FROM ${table}`)).toEqual([{ later: 7 }]);
   });
 
   test('availability shows a sale after a second, even if the process stalled for it', async () => {
@@ -132,4 +198,19 @@ describe('batches', () => {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
     expect(await ask()).toEqual({ stalled: false });
   });
+});
+
+test('a batch makes two round trips', async () => {
+  const mysql = await sharedMysql();
+  const wire = await startProxy(mysql.port);
+  const shop = await startShop('mysql', { DATABASE_URL: wire.route(await mysql.createDatabase()) });
+  onTestFinished(() => shop.stop().then(() => wire.stop()));
+  await register(shop, { a: 5, b: 5 });
+  const sent: string[] = [];
+  wire.intercept({ match: (chunk) => (sent.push(chunk.toString()), false), action: 'hold' });
+  expect((await stockOf(shop).reserve({ a: 1, b: 2 })).status).toBe(201);
+  expect(sent.filter((text) => /TRANSACTION;|stock_item|INSERT|COMMIT$/.test(text))).toEqual([
+    expect.stringMatching(/START TRANSACTION;.*FOR UPDATE.*stock_operation/s),
+    expect.stringMatching(/INSERT INTO stock_operation.*stock_movement.*COMMIT$/s),
+  ]);
 });

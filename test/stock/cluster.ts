@@ -26,7 +26,9 @@ export function useCluster(): StockCluster {
   const setup = {} as StockCluster;
   const started: { stop(): Promise<unknown> }[] = [];
   beforeAll(async () => {
-    const [mysql, redis] = await Promise.all([startMysql(), startRedis()]);
+    // Ids that are not consecutive, as in a replication group.
+    const args = ['--auto-increment-increment=7'];
+    const [mysql, redis] = await Promise.all([startMysql({ args }), startRedis()]);
     const proxy = await startProxy(mysql.port);
     started.push(mysql, redis, proxy);
     const cluster = await startCluster({

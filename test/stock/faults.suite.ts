@@ -21,16 +21,16 @@ export function faults(shop: StockCluster) {
   test('a replica freezes in mid-transaction: the SKU sells again, and only once', async () => {
     await shop.stock({ frozen: 1 });
     const [replica] = shop.cluster.replicas;
-    const written = shop.proxy.intercept({
-      match: 'INSERT INTO stock_movement',
+    const locked = shop.proxy.intercept({
+      match: 'FOR UPDATE',
       onReply: true,
       action: 'hold',
     });
     const stuck = shop.client(0).deduct({ frozen: 1 }, { key: 'frozen' });
-    await written.hit;
+    await locked.hit;
     replica!.freeze();
     onTestFinished(() => replica!.thaw());
-    written.release();
+    locked.release();
 
     // Each refusal comes after a wait of seconds, so this counts time without reading a clock.
     const buy = async () => (await shop.client(1).deduct({ frozen: 1 }, { key: 'other' })).status;

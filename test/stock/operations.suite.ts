@@ -153,4 +153,44 @@ export function operations(shop: Shop) {
       [1, 0],
     ]);
   });
+
+  test.each([
+    ['"o-1"', 'o-1'],
+    ['o-2', '"o-2"'],
+    ['"say \\"o\\\\3\\""', 'say "o\\3"'],
+    ['say "o\\4"', '"say \\"o\\\\4\\""'],
+  ])('the keys %s and %s are one key', async (first, second) => {
+    const stock = stockOf(shop);
+    await register(shop, { [first]: 5 });
+    const { body } = await stock.deduct({ [first]: 1 }, { key: first });
+    for (const key of [first, second]) {
+      expect(await stock.deduct({ [first]: 1 }, { key })).toMatchObject({ replayed: true, body });
+    }
+    expect(await stock.level(first)).toEqual([4, 0]);
+    // As it was sent, which is all that a 0.1 replica would look for.
+    const stored = 'SELECT idempotency_key FROM stock_operation WHERE id = ?';
+    expect(await shop.sql(stored, [body.id])).toEqual([{ idempotency_key: first }]);
+  });
+
+  test('a key that is stored in both spellings replays the answer of each', async () => {
+    const stock = stockOf(shop);
+    await register(shop, { spelt: 5 });
+    const bare = await stock.deduct({ spelt: 1 }, { key: 'both' });
+    const quoted = await stock.deduct({ spelt: 1 }, { key: 'renamed' });
+    await shop.sql('UPDATE stock_operation SET idempotency_key = ? WHERE id = ?', [
+      '"both"',
+      quoted.body.id,
+    ]);
+    expect((await stock.deduct({ spelt: 1 }, { key: 'both' })).body).toEqual(bare.body);
+    expect((await stock.deduct({ spelt: 1 }, { key: '"both"' })).body).toEqual(quoted.body);
+  });
+
+  test('counts of the longest SKUs, with text like SQL, fit in their batches', async () => {
+    const counted = Object.fromEntries(times(900, (n) => [`${n}';?`.padEnd(255, '\\€'), n]));
+    await register(shop, counted);
+    const answers = await Promise.all(times(6, () => stockOf(shop).count(counted)));
+    expect(answers.map(({ status, body }) => [status, body.items.length])).toEqual(
+      times(6, () => [201, 900]),
+    );
+  });
 }

@@ -1,5 +1,5 @@
 import type { Response } from 'supertest';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { queryDatabase } from '../../scripts/harness/index.js';
 import { clientOf, type Shop } from '../support/shop.js';
 import type { StockCluster } from './cluster.js';
@@ -78,25 +78,84 @@ export function races(shop: StockCluster) {
     };
   }
 
-  test('the Redis lock covers the writes of a batch, and is passed on before its commit', async () => {
+  test('the turn is passed on once a batch has its rows', async () => {
     await shop.stock({ passed: 1 });
-    const locks = () => shop.cluster.redis.command<string[]>('KEYS', '*:mutex:stock:passed');
-    const write = shop.proxy.intercept({ match: 'INSERT INTO stock_movement', action: 'hold' });
-    const committing = uncommitted('deduct', 'passed');
-    await write.hit;
-    expect(await locks()).toHaveLength(1);
-    write.release();
-    const finish = await committing;
-    await eventually(locks).toEqual([]);
-    expect((await finish()).status).toBe(201);
+    const turns = () => shop.cluster.redis.command<string[]>('KEYS', '*:mutex:stock-turn');
+    const unblock = await blockRow(shop.cluster.databaseUrl, 'passed');
+    const waiting = shop.proxy.intercept({ match: 'MAX_EXECUTION_TIME', action: 'hold' });
+    const sale = shop.client(0).deduct({ passed: 1 });
+    await waiting.hit;
+    expect(await turns()).toHaveLength(1);
+    await unblock();
+    const commit = shop.proxy.intercept({ match: /COMMIT$/, action: 'hold' });
+    waiting.release();
+    await commit.hit;
+    await eventually(turns).toEqual([]);
+    commit.release();
+    expect((await sale).status).toBe(201);
   });
 
-  // The Redis lock has been passed on, so only the row lock is left to stop an oversell.
+  test('a count of many SKUs gets its turn while they all sell', async () => {
+    const shelf = Object.fromEntries(times(600, (n) => [`shelf-${n}`, 1000]));
+    await shop.stock(shelf);
+    let selling = true;
+    const buyers = times(12, async (n) => {
+      while (selling) {
+        const sku = `shelf-${Math.floor(Math.random() * 600)}`;
+        expect((await shop.client(n).deduct({ [sku]: 1 })).status).toBe(201);
+      }
+    });
+    const counts = [];
+    for (let n = 0; n < 3; n++) counts.push(await shop.client(n).count(shelf));
+    selling = false;
+    await Promise.all(buyers);
+    expect(tally(counts)).toEqual({ 201: 3 });
+  });
+
+  test('holds that fall due together are expired by one replica, once', async () => {
+    const { databaseUrl, replicas, adminToken } = shop.cluster;
+    await shop.stock({ due: 300 });
+    await Promise.all(times(300, (n) => shop.client(n).reserve({ due: 1 }, { reference: 'due' })));
+    async function expiries() {
+      const totals = { applied: 0, replayed: 0 };
+      for (const { url } of replicas) {
+        const { body } = await clientOf(url, adminToken).get('/admin/status');
+        const { expire } = body.replicas.find(({ id }: any) => id === body.answeredBy).stock
+          .operations;
+        totals.applied += expire.applied;
+        totals.replayed += expire.replayed;
+      }
+      return totals;
+    }
+    const before = await expiries();
+    // The first replica to sweep stops at its commit, so the others find the same holds due.
+    replicas.slice(1).forEach((replica) => replica.freeze());
+    onTestFinished(() => replicas.forEach((replica) => replica.thaw()));
+    const commit = shop.proxy.intercept({ match: /'expiry'.*COMMIT$/s, action: 'hold' });
+    await queryDatabase(
+      databaseUrl,
+      "UPDATE stock_reservation SET expires_at = 1 WHERE reference = 'due'",
+    );
+    await commit.hit;
+    const statements = await shop.cluster.mysql.statementsDuring(databaseUrl, async () => {
+      replicas.forEach((replica) => replica.thaw());
+      const sweeps =
+        "SELECT COUNT(*) AS n FROM mysql.general_log WHERE argument LIKE 'SELECT id, expires_at%'";
+      await eventually(async () => (await shop.cluster.mysql.query(sweeps))[0]!.n).toBeGreaterThan(
+        2,
+      );
+    });
+    commit.release();
+    expect(statements.filter((sql) => sql.includes('FOR UPDATE'))).toEqual([]);
+    await eventually(expiries).toEqual({ ...before, applied: before.applied + 300 });
+  });
+
+  // The turn has been passed on, so only the row lock is left to stop an oversell.
   test('a buyer of a unit whose sale is about to commit is refused', async () => {
     await shop.stock({ going: 1 });
     const finish = await uncommitted('deduct', 'going');
     const second = shop.client(1).deduct({ going: 1 });
-    await statementWaits(shop.cluster.databaseUrl, '%stock_item%going%');
+    await rowIsAwaited(shop.cluster.databaseUrl, 'going');
     expect([(await finish()).status, (await second).status]).toEqual([201, 409]);
   });
 
@@ -110,20 +169,19 @@ export function races(shop: StockCluster) {
     expect(await second).toMatchObject({ status: 201, replayed: true, body: first.body });
   });
 
-  test('one key on two replicas at once, for different SKUs: the second gets 422', async () => {
+  test('one key on two replicas at once, for different SKUs: the slower gets 422', async () => {
     await shop.stock({ left: 1, right: 1 });
     const finish = await uncommitted('deduct', 'left', 'shared');
-    const second = shop.client(1).deduct({ right: 1 }, { key: 'shared' });
-    await statementWaits(shop.cluster.databaseUrl, 'INSERT INTO stock_operation%');
-    expect([(await finish()).status, (await second).status]).toEqual([201, 422]);
-    expect(await shop.client(0).level('right')).toEqual([1, 0]);
+    const quicker = await shop.client(1).deduct({ right: 1 }, { key: 'shared' });
+    expect([quicker.status, (await finish()).status]).toEqual([201, 422]);
+    expect(await shop.client(0).level('left')).toEqual([1, 0]);
   });
 
   /** Sends an admin request to the second replica, and returns once it waits for the SKU's row. */
   async function waitingFor(sku: string, send: (admin: Shop['admin']) => PromiseLike<Response>) {
     const { replicas, adminToken, databaseUrl } = shop.cluster;
     const answer = Promise.resolve(send(clientOf(replicas[1]!.url, adminToken)));
-    await statementWaits(databaseUrl, `%stock_item%'${sku}'%`);
+    await statementWaits(databaseUrl, `%stock_item%'${sku}'%FOR UPDATE`);
     return () => answer;
   }
 

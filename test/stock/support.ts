@@ -125,4 +125,4 @@ export function statementWaits(databaseUrl: string, pattern: string) {
 }
 
 export const rowIsAwaited = (databaseUrl: string, sku: string) =>
-  statementWaits(databaseUrl, `SELECT sku%'${sku}'%FOR UPDATE`);
+  statementWaits(databaseUrl, `%MAX_EXECUTION_TIME%'${sku}'%FOR UPDATE%`);

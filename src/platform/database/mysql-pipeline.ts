@@ -1,13 +1,13 @@
 import type { Connection } from 'mysql2';
 import { chunks, sizeOf, type Statement } from './bulk-sql.js';
 import type { DriverError } from './dialect.js';
-import { LockWaitTimeout, type GeneratedIds, type Pipeline, type Results } from './pipeline.js';
+import { LockWaitTimeout, type GeneratedIds, Pipeline, type Results } from './pipeline.js';
 
 /** InnoDB's own limit, then a statement's limit on MariaDB and on MySQL. */
 const TIMEOUTS = [1205, 1969, 3024];
 
 /** Needs a connection with `multipleStatements`. The server runs none after one that fails. */
-export class MysqlPipeline implements Pipeline {
+export class MysqlPipeline extends Pipeline {
   readonly byPrimaryKey = ' FORCE INDEX (PRIMARY)';
   committed = false;
 
@@ -16,7 +16,9 @@ export class MysqlPipeline implements Pipeline {
     private readonly connection: Connection,
     private begin: string[],
     private readonly end: string[],
-  ) {}
+  ) {
+    super();
+  }
 
   /** InnoDB counts whole seconds, so the limit is the statement's. Each server reads one comment. */
   locking(select: string, waitMs: number): string {
@@ -36,20 +38,16 @@ export class MysqlPipeline implements Pipeline {
     };
   }
 
-  async send(statements: Statement[]): Promise<Results> {
+  protected async run(statements: Statement[], commit: boolean): Promise<Results> {
     const { begin } = this;
     this.begin = [];
-    const all = [...begin.map((sql) => ({ sql })), ...statements];
+    const plain = (sql: string): Statement => ({ sql });
+    const all = [...begin.map(plain), ...statements, ...(commit ? this.end.map(plain) : [])];
     const results: Results = [];
     // Several round trips only for what would not fit in one packet.
     for (const packet of chunks(all, Infinity, sizeOf)) results.push(...(await this.query(packet)));
+    this.committed = commit;
     return results.slice(begin.length);
-  }
-
-  async commit(statements: Statement[]): Promise<Results> {
-    const results = await this.send([...statements, ...this.end.map((sql) => ({ sql }))]);
-    this.committed = true;
-    return results.slice(0, statements.length);
   }
 
   private query(statements: Statement[]): Promise<Results> {

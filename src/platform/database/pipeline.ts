@@ -3,21 +3,42 @@ import type { Statement } from './bulk-sql.js';
 /** The rows of each statement, in order. A statement that selects nothing has an empty list. */
 export type Results = unknown[][];
 
+/** Lists of statements by name, which run in the order given. */
+export type Groups<Name extends string> = Record<Name, Iterable<Statement>>;
+
 /**
  * A transaction that sends several statements in one round trip. Its row locks are then held for
  * one exchange with the server, and not for one for each statement. The first failure ends it.
  */
-export interface Pipeline {
+export abstract class Pipeline {
   /** Follows a table's name, so that a locking read of a small table never scans other rows. */
-  readonly byPrimaryKey: string;
+  abstract readonly byPrimaryKey: string;
   /** Makes a SELECT lock its rows. It waits up to `waitMs` for them; with 0 it skips locked rows. */
-  locking(select: string, waitMs: number): string;
+  abstract locking(select: string, waitMs: number): string;
   /** For the INSERT of `count` rows that comes just before the result's `statements`. */
-  generatedIds(table: string, count: number): GeneratedIds;
-  /** The first call also begins the transaction. */
-  send(statements: Statement[]): Promise<Results>;
-  /** Must be the last call. */
-  commit(statements: Statement[]): Promise<Results>;
+  abstract generatedIds(table: string, count: number): GeneratedIds;
+  protected abstract run(statements: Statement[], commit: boolean): Promise<Results>;
+
+  /** Returns the rows that each group selected. The first call also begins the transaction. */
+  send<Name extends string>(groups: Groups<Name>): Promise<Record<Name, unknown[]>> {
+    return this.runGroups(groups, false);
+  }
+
+  /** Like {@link send}, and must be the last call. */
+  commit<Name extends string>(groups: Groups<Name>): Promise<Record<Name, unknown[]>> {
+    return this.runGroups(groups, true);
+  }
+
+  private async runGroups(
+    groups: Groups<string>,
+    commit: boolean,
+  ): Promise<Record<string, unknown[]>> {
+    const lists = Object.values(groups).map((statements) => [...statements]);
+    const results = await this.run(lists.flat(), commit);
+    return Object.fromEntries(
+      Object.keys(groups).map((name, at) => [name, results.splice(0, lists[at]!.length).flat()]),
+    );
+  }
 }
 
 /** Lets later statements of the same round trip refer to the rows of an INSERT. */

@@ -1,13 +1,15 @@
 import type { QueryRunner } from 'typeorm';
 import type { Statement } from './bulk-sql.js';
-import type { GeneratedIds, Pipeline, Results } from './pipeline.js';
+import { Pipeline, type GeneratedIds, type Results } from './pipeline.js';
 
 /** SQLite has no round trips to save, and its write transaction already excludes every other. */
-export class SqlitePipeline implements Pipeline {
+export class SqlitePipeline extends Pipeline {
   readonly byPrimaryKey = '';
 
   /** The runner's transaction has begun. */
-  constructor(private readonly runner: QueryRunner) {}
+  constructor(private readonly runner: QueryRunner) {
+    super();
+  }
 
   locking(select: string): string {
     return select;
@@ -18,18 +20,13 @@ export class SqlitePipeline implements Pipeline {
     return { statements: [{ sql: `SELECT ${sqlAt(0)} AS first, 1 AS step` }], sqlAt };
   }
 
-  async send(statements: Statement[]): Promise<Results> {
+  protected async run(statements: Statement[], commit: boolean): Promise<Results> {
     const results: Results = [];
     for (const { sql, values } of statements) {
       const reply: unknown = await this.runner.query(sql, values);
       results.push(Array.isArray(reply) ? reply : []);
     }
-    return results;
-  }
-
-  async commit(statements: Statement[]): Promise<Results> {
-    const results = await this.send(statements);
-    await this.runner.query('COMMIT');
+    if (commit) await this.runner.query('COMMIT');
     return results;
   }
 }

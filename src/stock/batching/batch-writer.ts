@@ -1,63 +1,79 @@
 import { Injectable } from '@nestjs/common';
-import type { EntityManager } from 'typeorm';
 import { Database } from '../../platform/database/database.js';
-import type { Item } from '../item.js';
+import { LockWaitTimeout, type Pipeline } from '../../platform/database/pipeline.js';
+import { ThrottledLog } from '../../platform/throttled-log.js';
 import { decideKeyed } from '../operations/decide-keyed.js';
 import { decideStep } from '../operations/decide-step.js';
-import { Draft } from '../operations/draft.js';
+import type { Draft } from '../operations/draft.js';
 import type { Decision, Operation } from '../operations/operation.js';
 import { StockClock } from '../stock-clock.js';
-import { findItems } from '../store/items.js';
+import { StockCounters } from '../stock-counters.js';
+import { commitDraft, openDraft } from '../store/draft-store.js';
 
-/** An operation is decided, or put off because another transaction has some of its SKUs. */
+/** Many times what a batch keeps its rows for. Past it, the other transaction is not a batch. */
+export const ROW_WAIT_MS = 250;
+
+/** An operation is decided, or deferred because another transaction has some of its SKUs. */
 export type Verdict = Decision | { busySkus: string[] };
 
-/** Decides a batch of operations in one transaction. The row locks are what prevents an oversell. */
+export interface RowWait {
+  /** The rows to wait for. Any others are taken only if they are free. */
+  skus: string[];
+  onLocked?: () => void;
+}
+
+/**
+ * Decides a batch of operations in one transaction of two round trips: lock and read, then write
+ * and commit. The row locks are what prevents an oversell.
+ */
 @Injectable()
 export class BatchWriter {
+  private readonly log = new ThrottledLog('Stock');
+
   constructor(
     private readonly database: Database,
     private readonly clock: StockClock,
+    private readonly counters: StockCounters,
   ) {}
 
-  /**
-   * Waits for the rows of `awaited`, which every operation of the batch needs, and for no others.
-   * Only then does it ask for the batch, so that those who arrived during the wait are in it.
-   * Calls `onWritten` just before the commit, and resolves after it, with a verdict for each operation.
-   */
-  write(awaited: string[], batch: () => Operation[], onWritten?: () => void): Promise<Verdict[]> {
-    return this.database.transaction(async (tx) => {
-      const locked = await findItems(tx, awaited, this.database.forUpdate);
-      const items = new Map(locked.map((item) => [item.sku, item]));
-      const operations = batch();
-      const skus = operations.flatMap((operation) => operation.skus);
-      const busy = await this.lockWithoutWaiting(tx, skus, items);
-
-      const ready = operations.filter(({ skus }) => !skus.some((sku) => busy.has(sku)));
-      const draft = await Draft.open(tx, items, ready, this.clock.now());
-      const verdicts = operations.map((operation): Verdict => {
-        const busySkus = operation.skus.filter((sku) => busy.has(sku));
-        if (busySkus.length > 0) return { busySkus };
-        return 'key' in operation ? decideKeyed(draft, operation) : decideStep(draft, operation);
-      });
-      await draft.save(tx);
-      onWritten?.();
+  /** Resolves after the commit, with a verdict for each operation. */
+  async write(operations: Operation[], wait: RowWait = { skus: [] }): Promise<Verdict[]> {
+    if (operations.length === 0) return [];
+    try {
+      const verdicts = await this.database.pipeline((tx) => this.transact(tx, operations, wait));
+      this.counters.batches++;
+      this.counters.batchedOperations += verdicts.filter((each) => !('busySkus' in each)).length;
       return verdicts;
+    } catch (error) {
+      if (error instanceof LockWaitTimeout) {
+        this.counters.rowWaitTimeouts++;
+        this.log.warn('Another transaction is keeping a stock row; trying again without it');
+      }
+      throw error;
+    }
+  }
+
+  private async transact(tx: Pipeline, operations: Operation[], wait: RowWait): Promise<Verdict[]> {
+    const draft = await openDraft(tx, operations, wait.skus, ROW_WAIT_MS, () => this.clock.now());
+    wait.onLocked?.();
+
+    const missingOf = ({ skus }: Operation): string[] => skus.filter((s) => !draft.items.has(s));
+    const missing = operations.map(missingOf);
+    const decisions = operations.map((each, at) =>
+      missing[at]!.length === 0 ? decide(draft, each) : undefined,
+    );
+    // A row that was skipped looks like one that does not exist. The commit tells them apart.
+    const existing = await commitDraft(tx, draft, missing.flat());
+
+    return operations.map((operation, at) => {
+      const busySkus = missing[at]!.filter((sku) => existing.has(sku));
+      if (busySkus.length > 0) return { busySkus };
+      // What is still undecided names an unknown SKU, so it is refused and has nothing to write.
+      return decisions[at] ?? decide(draft, operation);
     });
   }
+}
 
-  /** Adds the rows that are free to `items`, and returns the SKUs of those that are not. */
-  private async lockWithoutWaiting(
-    tx: EntityManager,
-    skus: string[],
-    items: Map<string, Item>,
-  ): Promise<Set<string>> {
-    const skipLocked = this.database.forUpdate && `${this.database.forUpdate} SKIP LOCKED`;
-    const missing = (): string[] => skus.filter((sku) => !items.has(sku));
-    for (const item of await findItems(tx, missing(), skipLocked)) {
-      items.set(item.sku, item);
-    }
-    // A skipped row looks like one that does not exist. A plain read tells them apart.
-    return new Set((await findItems(tx, missing())).map((item) => item.sku));
-  }
+function decide(draft: Draft, operation: Operation): Decision {
+  return 'key' in operation ? decideKeyed(draft, operation) : decideStep(draft, operation);
 }

@@ -73,6 +73,6 @@ export class StockOperationsController {
     }
     const success = await this.stock.apply(key, request);
     if (success.replayed) reply.header('idempotent-replayed', 'true');
-    reply.send(success.answer());
+    reply.type('application/json; charset=utf-8').send(success.answer());
   }
 }

@@ -1,4 +1,4 @@
-import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
+import { applyDecorators, Body, Controller, Get, Header, Param, Post, Query } from '@nestjs/common';
 import type { z } from 'zod';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { pageOf, type Page } from '../../platform/pagination.js';
@@ -11,7 +11,10 @@ import { extensionSchema, reservationsQuery } from './requests.js';
 function OnReservation(summary: string, ...tooLate: string[]): MethodDecorator {
   const problems: Record<number, string[]> = { 404: ['reservation_not_found'] };
   if (tooLate.length > 0) problems[409] = tooLate.map((status) => `reservation_${status}`);
-  return Endpoint({ summary, access: 'service', returns: reservationAnswer, problems });
+  return applyDecorators(
+    Endpoint({ summary, access: 'service', returns: reservationAnswer, problems }),
+    Header('content-type', 'application/json; charset=utf-8'),
+  );
 }
 
 @Controller('stock/reservations')
@@ -32,19 +35,19 @@ export class ReservationsController {
 
   @Get(':id')
   @OnReservation('One reservation')
-  findOne(@Param('id', { schema: idParam }) id: number): Promise<object> {
+  findOne(@Param('id', { schema: idParam }) id: number): Promise<string> {
     return this.reservations.findOne(id);
   }
 
   @Post(':id/confirm')
   @OnReservation('Sell the held units', 'expired', 'released')
-  confirm(@Param('id', { schema: idParam }) id: number): Promise<object> {
+  confirm(@Param('id', { schema: idParam }) id: number): Promise<string> {
     return this.reservations.step(id, { kind: 'confirm' });
   }
 
   @Post(':id/release')
   @OnReservation('Put the held units back on sale', 'confirmed')
-  release(@Param('id', { schema: idParam }) id: number): Promise<object> {
+  release(@Param('id', { schema: idParam }) id: number): Promise<string> {
     return this.reservations.step(id, { kind: 'release' });
   }
 
@@ -53,7 +56,7 @@ export class ReservationsController {
   extend(
     @Param('id', { schema: idParam }) id: number,
     @Body({ schema: extensionSchema }) body: z.output<typeof extensionSchema>,
-  ): Promise<object> {
+  ): Promise<string> {
     return this.reservations.step(id, { kind: 'extend', ...body });
   }
 }

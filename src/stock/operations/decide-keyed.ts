@@ -7,21 +7,22 @@ import type { Decision, KeyedOperation, Success } from './operation.js';
 import { planChanges } from './rules.js';
 
 /** Applies all lines of a count, an adjustment, a deduction or a reservation, or none; and once. */
-export function decideKeyed(draft: Draft, { request, key, fingerprint }: KeyedOperation): Decision {
-  const earlier = draft.receipts.get(key);
+export function decideKeyed(draft: Draft, operation: KeyedOperation): Decision {
+  const { request, key, otherKey, fingerprint } = operation;
+  const earlier = draft.receipts.get(key) ?? draft.receipts.get(otherKey);
   if (earlier) return earlier.fingerprint === fingerprint ? success(earlier, true) : keyReused();
 
   const changes = planChanges(request, draft.items);
   if (changes instanceof Problem) return changes;
 
-  const receipt: Receipt = { id: 0, key, fingerprint, answer: {} };
+  const receipt: Receipt = { id: 0, key, fingerprint, answer: '' };
   const reference = request.reference ?? null;
   const reason = request.kind === 'adjustment' ? request.reason : null;
   const cause = { operation: receipt, type: request.kind, reference, reason };
   for (const change of changes) draft.move(change, cause);
 
   const items = request.items.map((line, at) => ({ ...line, ...levelOf(changes[at]!.item) }));
-  receipt.answer = { items };
+  let answer: object = { items };
   if (request.kind === 'reservation') {
     const reservation: Omit<Reservation, 'id'> = {
       status: 'held',
@@ -31,14 +32,15 @@ export function decideKeyed(draft: Draft, { request, key, fingerprint }: KeyedOp
       createdAt: draft.now,
     };
     draft.addReservation(receipt, reservation);
-    receipt.answer = { ...viewOf(reservation), items };
+    answer = { ...viewOf(reservation), items };
   }
+  receipt.answer = JSON.stringify(answer);
   draft.addReceipt(receipt);
   return success(receipt, false);
 }
 
 function success(receipt: Receipt, replayed: boolean): Success {
-  return { replayed, answer: () => ({ id: receipt.id, ...receipt.answer }) };
+  return { replayed, answer: () => `{"id":${receipt.id},${receipt.answer.slice(1)}` };
 }
 
 function keyReused(): Problem {

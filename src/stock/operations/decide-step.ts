@@ -32,7 +32,7 @@ export function decideStep(draft: Draft, { request, reservationId }: StepOperati
   }
   const answer = { id, ...viewOf(reservation) };
   const changed = wasHeld && (request.kind !== 'expire' || status === 'expired');
-  return { replayed: !changed, answer: () => answer };
+  return { replayed: !changed, answer: () => JSON.stringify(answer) };
 }
 
 function take(draft: Draft, reservation: Reservation, step: Step): void {

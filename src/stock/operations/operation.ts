@@ -32,7 +32,9 @@ export type Step =
 export interface KeyedOperation {
   request: KeyedRequest;
   skus: string[];
+  /** As the caller spelt it, which is how it is stored. */
   key: string;
+  otherKey: string;
   fingerprint: string;
 }
 
@@ -49,8 +51,8 @@ export type OperationKind = Operation['request']['kind'];
 export interface Success {
   /** It had been done before, and changed nothing this time. */
   replayed: boolean;
-  /** To be called after the commit, when the operation has its id. */
-  answer(): object;
+  /** The body, as JSON. To be called after the commit, when the operation has its id. */
+  answer(): string;
 }
 
 export type Decision = Success | Problem;
@@ -58,7 +60,22 @@ export type Decision = Success | Problem;
 export function keyedOperation(key: string, request: KeyedRequest): KeyedOperation {
   const lines = request.items.toSorted((a, b) => (a.sku < b.sku ? -1 : 1));
   const skus = lines.map((line) => line.sku);
-  return { request, skus, key, fingerprint: fingerprintOf(request, lines) };
+  return {
+    request,
+    skus,
+    key,
+    otherKey: otherSpelling(key),
+    fingerprint: fingerprintOf(request, lines),
+  };
+}
+
+/**
+ * `o-1` and the IETF draft's quoted `"o-1"` are one key. Both are looked up, and neither is
+ * normalised for storing: a retry may reach a 0.1 replica, which looks only for what it was sent.
+ */
+function otherSpelling(key: string): string {
+  const quoted = /^"((?:[^"\\]|\\["\\])+)"$/.exec(key)?.[1];
+  return quoted ? quoted.replace(/\\(.)/g, '$1') : `"${key.replace(/["\\]/g, '\\$&')}"`;
 }
 
 /**

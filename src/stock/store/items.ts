@@ -1,11 +1,15 @@
 import type { EntityManager } from 'typeorm';
 import {
   insertRows,
+  inStatements,
   placeholders,
   selectIn,
   updateRows,
+  updateStatements,
   type SqlRow,
+  type Statement,
 } from '../../platform/database/bulk-sql.js';
+import type { Pipeline } from '../../platform/database/pipeline.js';
 import type { Item } from '../item.js';
 
 const SELECT = `SELECT sku, inventory_policy AS inventoryPolicy, on_hand AS onHand, reserved, retired
@@ -13,7 +17,9 @@ const SELECT = `SELECT sku, inventory_policy AS inventoryPolicy, on_hand AS onHa
 
 type Row = Omit<Item, 'retired'> & { retired: number };
 
-const toItem = (row: Row): Item => ({ ...row, retired: row.retired !== 0 });
+export function toItems(rows: unknown[]): Item[] {
+  return (rows as Row[]).map((row) => ({ ...row, retired: row.retired !== 0 }));
+}
 
 const toRow = (item: Item): SqlRow => ({
   sku: item.sku,
@@ -23,11 +29,24 @@ const toRow = (item: Item): SqlRow => ({
   retired: Number(item.retired),
 });
 
-/** Retired items too. With a `lock` clause, rows are locked in key order, which avoids deadlocks. */
+/** Rows are locked in key order, which avoids deadlocks. */
+const inKeyOrder = (skus: Iterable<string>): string[] => [...new Set(skus)].sort();
+
+/** Retired items too. A `lock` clause locks them. */
 export async function findItems(db: EntityManager, skus: string[], lock = ''): Promise<Item[]> {
-  const sorted = [...new Set(skus)].sort();
-  const rows = await selectIn<Row>(db, `${SELECT} WHERE sku`, sorted, `ORDER BY sku${lock}`);
-  return rows.map(toItem);
+  const rest = `ORDER BY sku${lock}`;
+  return toItems(await selectIn(db, `${SELECT} WHERE sku`, inKeyOrder(skus), rest));
+}
+
+/** With a `waitMs` of 0, rows that another transaction has are left out. */
+export function lockItems(tx: Pipeline, skus: Iterable<string>, waitMs: number): Statement[] {
+  const select = `${SELECT}${tx.byPrimaryKey} WHERE sku`;
+  const statements = inStatements(select, inKeyOrder(skus), 'ORDER BY sku');
+  return Array.from(statements, ({ sql, values }) => ({ sql: tx.locking(sql, waitMs), values }));
+}
+
+export function selectSkus(skus: string[]): Iterable<Statement> {
+  return inStatements('SELECT sku FROM stock_item WHERE sku', new Set(skus));
 }
 
 /** A page of the SKUs on sale, or of those among `skus`. */
@@ -39,7 +58,7 @@ export async function searchItems(
 ): Promise<Item[]> {
   const named = skus ? `AND sku IN (${placeholders(skus.length)})` : '';
   const sql = `${SELECT} WHERE retired = 0 AND sku > ? ${named} ORDER BY sku LIMIT ?`;
-  return (await db.query<Row[]>(sql, [afterSku, ...(skus ?? []), limit])).map(toItem);
+  return toItems(await db.query(sql, [afterSku, ...(skus ?? []), limit]));
 }
 
 export function insertItems(tx: EntityManager, items: Item[]): Promise<void> {
@@ -49,4 +68,14 @@ export function insertItems(tx: EntityManager, items: Item[]): Promise<void> {
 /** For rows that the transaction has locked. */
 export function saveItems(tx: EntityManager, items: Item[]): Promise<void> {
   return updateRows(tx, 'stock_item', items.map(toRow), 'sku');
+}
+
+/** For rows that the transaction has locked. */
+export function updateQuantities(items: Iterable<Item>): Iterable<Statement> {
+  const rows = Array.from(items, ({ sku, onHand, reserved }) => ({
+    sku,
+    on_hand: onHand,
+    reserved,
+  }));
+  return updateStatements('stock_item', rows, 'sku');
 }

@@ -1,5 +1,5 @@
 import type { EntityManager } from 'typeorm';
-import { insertRows } from '../../platform/database/bulk-sql.js';
+import { insertStatements, type Statement } from '../../platform/database/bulk-sql.js';
 import type { ForceIndex } from '../../platform/database/dialect.js';
 import { whereGiven } from './where-given.js';
 
@@ -26,7 +26,10 @@ export interface Movement {
   createdAt: number;
 }
 
-export function appendMovements(tx: EntityManager, movements: Movement[]): Promise<void> {
+/** Its operation may be inserted in the same round trip, and have only SQL for an id. */
+type NewMovement = Omit<Movement, 'operationId'> & { operationId: number | null | { sql: string } };
+
+export function insertMovements(movements: NewMovement[]): Iterable<Statement> {
   const rows = movements.map((movement) => ({
     sku: movement.sku,
     type: movement.type,
@@ -37,7 +40,7 @@ export function appendMovements(tx: EntityManager, movements: Movement[]): Promi
     operation_id: movement.operationId,
     created_at: movement.createdAt,
   }));
-  return insertRows(tx, 'stock_movement', rows);
+  return insertStatements('stock_movement', rows);
 }
 
 export interface MovementFilter {

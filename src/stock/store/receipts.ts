@@ -1,5 +1,5 @@
-import type { EntityManager } from 'typeorm';
-import { insertRows, selectIn } from '../../platform/database/bulk-sql.js';
+import { inStatements, type SqlRow, type Statement } from '../../platform/database/bulk-sql.js';
+import { isPacked, readAnswer } from './packed-answer.js';
 
 /** The record of a keyed operation that succeeded, from which its repeats are answered. */
 export interface Receipt {
@@ -7,46 +7,22 @@ export interface Receipt {
   id: number;
   key: string;
   fingerprint: string;
-  /** The body of the answer, but for the id. */
-  answer: object;
+  /** The body of the answer as JSON, but for the id. */
+  answer: string;
 }
-
-const BY_KEY = 'idempotency_key AS `key` FROM stock_operation WHERE idempotency_key';
 
 /** A plain read. Locking a key that is absent would deadlock with another batch's insert. */
-export async function findReceipts(
-  db: EntityManager,
-  keys: string[],
-): Promise<Map<string, Receipt>> {
-  const select = `SELECT id, fingerprint, answer, ${BY_KEY}`;
-  const rows = await selectIn<Omit<Receipt, 'answer'> & { answer: string }>(db, select, keys);
-  return new Map(
-    rows.map((row) => [row.key, { ...row, answer: JSON.parse(row.answer) as object }]),
-  );
+export function selectReceipts(keys: string[]): Iterable<Statement> {
+  const select = 'SELECT id, idempotency_key AS `key`, fingerprint, answer FROM stock_operation';
+  return inStatements(`${select} WHERE idempotency_key`, keys);
 }
 
-/**
- * Gives the receipts their ids. If a batch on other SKUs has taken a key meanwhile, the unique
- * index fails the transaction, and its rerun finds that receipt.
- */
-export async function insertReceipts(
-  tx: EntityManager,
-  receipts: Receipt[],
-  now: number,
-): Promise<void> {
-  await insertRows(
-    tx,
-    'stock_operation',
-    receipts.map(({ key, fingerprint, answer }) => ({
-      idempotency_key: key,
-      fingerprint,
-      answer: JSON.stringify(answer),
-      created_at: now,
-    })),
-  );
-  // Read back, because the ids of one statement need not be consecutive, as in a Galera cluster.
-  const byKey = new Map(receipts.map((receipt) => [receipt.key, receipt]));
-  const select = `SELECT id, ${BY_KEY}`;
-  const rows = await selectIn<{ id: number; key: string }>(tx, select, byKey.keys());
-  for (const { id, key } of rows) byKey.get(key)!.id = id;
+export function toReceipts(rows: unknown[]): Map<string, Receipt> {
+  const unpacked = (row: Receipt): Receipt =>
+    isPacked(row.answer) ? { ...row, answer: JSON.stringify(readAnswer(row.answer)) } : row;
+  return new Map((rows as Receipt[]).map((row) => [row.key, unpacked(row)]));
+}
+
+export function receiptRow({ key, fingerprint, answer }: Receipt, now: number): SqlRow {
+  return { idempotency_key: key, fingerprint, answer, created_at: now };
 }

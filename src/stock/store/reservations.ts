@@ -1,10 +1,11 @@
 import type { EntityManager } from 'typeorm';
 import {
-  insertRows,
+  insertStatements,
+  inStatements,
   placeholders,
-  selectIn,
-  updateRows,
-  type SqlRow,
+  runAll,
+  updateStatements,
+  type Statement,
 } from '../../platform/database/bulk-sql.js';
 import type { ForceIndex } from '../../platform/database/dialect.js';
 import type { Reservation, ReservationLine, ReservationStatus } from '../reservation.js';
@@ -18,18 +19,22 @@ export interface ReservationFilter {
   reference?: string;
 }
 
-/** By id, and in the order of their ids. */
 export async function findReservations(
   db: EntityManager,
   ids: number[],
 ): Promise<Map<number, Reservation>> {
-  const rows = await selectIn<Omit<Reservation, 'lines'> & ReservationLine>(
-    db,
-    `SELECT id, status, reference, expires_at AS expiresAt, created_at AS createdAt,
-      sku, quantity, held FROM ${WITH_LINES} WHERE id`,
-    new Set(ids),
-    'ORDER BY id, position',
-  );
+  return toReservations(await runAll(db, selectReservations(ids)));
+}
+
+export function selectReservations(ids: number[]): Iterable<Statement> {
+  const select = `SELECT id, status, reference, expires_at AS expiresAt, created_at AS createdAt,
+    sku, quantity, held FROM ${WITH_LINES} WHERE id`;
+  return inStatements(select, new Set(ids), 'ORDER BY id, position');
+}
+
+/** By id, and in the order of their ids. */
+export function toReservations(selected: unknown[]): Map<number, Reservation> {
+  const rows = selected as (Omit<Reservation, 'lines'> & ReservationLine)[];
   const found = new Map<number, Reservation>();
   for (const { id, status, reference, expiresAt, createdAt, sku, quantity, held } of rows) {
     if (!found.has(id)) found.set(id, { id, status, reference, expiresAt, createdAt, lines: [] });
@@ -64,20 +69,6 @@ export async function searchReservations(
   return [...(await findReservations(db, ids)).values()];
 }
 
-/** The longest overdue first. */
-export async function findOverdueIds(
-  db: EntityManager,
-  now: number,
-  limit: number,
-): Promise<number[]> {
-  const rows = await db.query<{ id: number }[]>(
-    `SELECT id FROM stock_reservation WHERE status = 'held' AND expires_at <= ?
-      ORDER BY expires_at LIMIT ?`,
-    [now, limit],
-  );
-  return rows.map((row) => row.id);
-}
-
 /** Some reservation that still holds one of these SKUs. */
 export async function findHold(
   db: EntityManager,
@@ -92,8 +83,17 @@ export async function findHold(
   return hold;
 }
 
-export async function insertReservations(tx: EntityManager, made: Reservation[]): Promise<void> {
-  await insertRows(tx, 'stock_reservation', made.map(toRow));
+/** Its id is that of its operation, which is inserted in the same round trip. */
+type NewReservation = Omit<Reservation, 'id'> & { id: number | { sql: string } };
+
+export function insertReservations(made: NewReservation[]): Statement[] {
+  const rows = made.map(({ id, status, reference, expiresAt, createdAt }) => ({
+    id,
+    status,
+    reference,
+    expires_at: expiresAt,
+    created_at: createdAt,
+  }));
   const lineRows = made.flatMap(({ id, lines }) =>
     lines.map(({ sku, quantity, held }, position) => ({
       reservation_id: id,
@@ -103,14 +103,18 @@ export async function insertReservations(tx: EntityManager, made: Reservation[])
       held,
     })),
   );
-  await insertRows(tx, 'stock_reservation_line', lineRows);
+  return [
+    ...insertStatements('stock_reservation', rows),
+    ...insertStatements('stock_reservation_line', lineRows),
+  ];
 }
 
 /** Writes their status and expiry. Lines never change. */
-export function saveReservations(tx: EntityManager, changed: Reservation[]): Promise<void> {
-  return updateRows(tx, 'stock_reservation', changed.map(toRow));
-}
-
-function toRow({ id, status, reference, expiresAt, createdAt }: Reservation): SqlRow {
-  return { id, status, reference, expires_at: expiresAt, created_at: createdAt };
+export function updateReservations(changed: Iterable<Reservation>): Iterable<Statement> {
+  const rows = Array.from(changed, ({ id, status, expiresAt }) => ({
+    id,
+    status,
+    expires_at: expiresAt,
+  }));
+  return updateStatements('stock_reservation', rows);
 }

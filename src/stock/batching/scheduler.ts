@@ -1,0 +1,138 @@
+import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { LockService } from '../../lock/index.js';
+import { SETTINGS, type Settings } from '../../platform/config/settings.js';
+import { LockWaitTimeout } from '../../platform/database/pipeline.js';
+import type { Operation, Success } from '../operations/operation.js';
+import { StockCounters } from '../stock-counters.js';
+import { Backlog } from './backlog.js';
+import { BatchQueue } from './batch-queue.js';
+import { BatchWriter, ROW_WAIT_MS, type RowWait } from './batch-writer.js';
+import { HotSkus } from './hot-skus.js';
+import { weightOf, type PendingOperation } from './pending-operation.js';
+
+/** A caller hears within five seconds, however many slow batches are ahead. */
+const DEADLINE_MS = 4250;
+/** An operation that was deferred this often waits for all its rows, so it cannot starve. */
+const MAX_DEFERRALS = 4;
+/** After a row wait has timed out, no batch waits for this long. */
+const NO_WAIT_MS = 1000;
+/** Meanwhile, how often an operation asks whether its row has come free. */
+const RETRY_MS = 25;
+
+/**
+ * The way in for every change of stock. It sorts operations into two queues:
+ *
+ * - The open queue waits for nobody. Its batch skips locked rows, and defers the operations that
+ *   need them. So many quiet SKUs share a commit, and no other SKU can hold them up.
+ * - The contended queue has every operation on a hot SKU. Replicas take turns, and a batch waits
+ *   for its hot rows. So carts that overlap share a commit, and do not each wait for their own.
+ */
+@Injectable()
+export class Scheduler implements OnApplicationShutdown {
+  private readonly open: BatchQueue = new BatchQueue(() => this.run(this.open.take()));
+  private readonly contended = new BatchQueue(() => this.runInTurn());
+  private readonly hot = new HotSkus();
+  private noWaitUntil = 0;
+
+  constructor(
+    private readonly backlog: Backlog,
+    private readonly writer: BatchWriter,
+    private readonly locks: LockService,
+    private readonly counters: StockCounters,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
+
+  /** Resolves once the operation is committed. After a 503 it may or may not have been applied. */
+  submit(operation: Operation, arrivedAt = performance.now()): Promise<Success> {
+    return new Promise((resolve, reject) => {
+      const pending: PendingOperation = {
+        operation,
+        weight: weightOf(operation),
+        deadline: arrivedAt + DEADLINE_MS,
+        resolve,
+        reject,
+        deferrals: 0,
+        contended: this.hot.among(operation.skus).length > 0,
+        answered: false,
+      };
+      if (this.backlog.admit(pending)) this.enqueue(pending);
+    });
+  }
+
+  /** An operation whose caller has hung up may still be in a batch. */
+  async onApplicationShutdown(): Promise<void> {
+    await this.open.idle();
+    await this.contended.idle();
+  }
+
+  private enqueue(pending: PendingOperation): void {
+    if (!pending.answered) (pending.contended ? this.contended : this.open).add(pending);
+  }
+
+  /**
+   * The Redis lock keeps the replicas' waiting out of the database, and lets their batches grow
+   * meanwhile. It is passed on as soon as the rows are locked, so the next batch is already waiting
+   * for them at the commit. Without it, the row locks alone keep batches in order.
+   */
+  private async runInTurn(): Promise<void> {
+    const options = { waitMs: ROW_WAIT_MS, watchdogMs: this.settings.LOCK_LEASE_MS };
+    let committed: Promise<void> | undefined;
+    const runUntilLocked = (): Promise<void> =>
+      new Promise((endTurn) => {
+        const batch = this.contended.take();
+        const wait = this.mayWait() ? { skus: this.awaited(batch), onLocked: endTurn } : undefined;
+        committed = this.run(batch, wait).then(endTurn);
+      });
+    await this.locks.withBestEffortLock('stock-turn', options, runUntilLocked);
+    await committed;
+  }
+
+  private awaited(batch: PendingOperation[]): string[] {
+    return batch.flatMap(({ operation, deferrals }) =>
+      deferrals < MAX_DEFERRALS ? this.hot.among(operation.skus) : operation.skus,
+    );
+  }
+
+  /** Never rejects: a failure is the answer to the batch's operations. */
+  private async run(batch: PendingOperation[], wait?: RowWait): Promise<void> {
+    const operations = batch.map((pending) => pending.operation);
+    this.hot.markPopular(operations);
+    try {
+      const verdicts = await this.writer.write(operations, wait);
+      batch.forEach((pending, at) => {
+        const verdict = verdicts[at]!;
+        if ('busySkus' in verdict) this.defer(pending, verdict.busySkus);
+        else this.backlog.answer(pending, verdict);
+      });
+    } catch (error) {
+      if (error instanceof LockWaitTimeout) return this.retryWithoutWaiting(batch);
+      for (const pending of batch) this.backlog.answer(pending, error as Error);
+    }
+  }
+
+  private defer(pending: PendingOperation, busySkus: string[]): void {
+    if (pending.answered) return;
+    this.counters.deferrals++;
+    if (pending.contended && !this.mayWait()) {
+      this.hot.mark(busySkus);
+      setTimeout(() => this.enqueue(pending), RETRY_MS);
+      return;
+    }
+    // Once is usually chance, and the next open batch will find the row free.
+    if (++pending.deferrals > 1 || pending.contended) {
+      this.hot.mark(busySkus);
+      this.backlog.markContended(pending);
+    }
+    this.enqueue(pending);
+  }
+
+  /** A frozen replica has one of the rows. Skipping it lets all who need other rows go on. */
+  private retryWithoutWaiting(batch: PendingOperation[]): void {
+    this.noWaitUntil = performance.now() + NO_WAIT_MS;
+    for (const pending of batch) this.enqueue(pending);
+  }
+
+  private mayWait(): boolean {
+    return performance.now() >= this.noWaitUntil;
+  }
+}
