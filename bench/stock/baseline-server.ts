@@ -1,5 +1,5 @@
 // The two usual ways to sell a unit, on bare node:http and the service's own tables. Neither checks
-// a token or its input, or keeps an idempotency record.
+// a token or its input, or keeps an idempotency record. A third route only parses and answers.
 import { Redis } from 'ioredis';
 import { createPool, type PoolConnection, type ResultSetHeader } from 'mysql2/promise';
 import { createServer } from 'node:http';
@@ -62,9 +62,15 @@ function conditionally(order: Order): Promise<boolean> {
   });
 }
 
+const WAYS: Record<string, (order: Order) => Promise<boolean> | boolean> = {
+  '/lock': underLock,
+  '/update': conditionally,
+  '/answer': (order) => order.items.length > 0,
+};
+
 createServer(async (request, response) => {
   if (request.method === 'GET') return void response.end();
-  const way = request.url === '/lock' ? underLock : conditionally;
+  const way = WAYS[request.url!]!;
   const status = await json(request)
     .then((order) => way(order as Order))
     .then(

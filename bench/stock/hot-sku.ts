@@ -2,9 +2,10 @@ import { type Cluster, startReplica } from '../../scripts/harness/index.js';
 import { type Context, median, type Row, withPeakMemory } from '../support/index.js';
 import { CONNECTIONS, drive, ordersOf, type Rate, settledOnHand } from './load.js';
 
-const ROUNDS = 5;
+const ROUNDS = 3;
 const LOCK = 'Redis lock and transaction per request';
 const UPDATE = 'conditional UPDATE per request';
+const ANSWER = 'bare `node:http` that only parses and answers';
 
 /** One SKU: the service and both baselines take turns, so a slow moment of the machine hits all. */
 export async function hotSku(context: Context, cluster: Cluster): Promise<Row[]> {
@@ -30,8 +31,11 @@ export async function hotSku(context: Context, cluster: Cluster): Promise<Row[]>
     throw new Error(`${path}: the units gone differ from the orders answered by ${unanswered}`);
   }
 
-  const [ours, lock, update]: [Rate[], Rate[], Rate[]] = [[], [], []];
-  const seconds = context.seconds(5);
+  const [ours, lock, update, answer]: [Rate[], Rate[], Rate[], Rate[]] = [[], [], [], []];
+  const seconds = context.seconds(4);
+  const answerOnly = () =>
+    drive(bare, cluster.serviceToken, { script: ordersOf(['"hot"'], '/answer'), seconds: 2 });
+  await answerOnly();
   let peakMb = 0;
   for (const path of ['/lock', '/update']) await sell(bare, path, 1);
   for (let round = 0; round < (context.quick ? 1 : ROUNDS); round++) {
@@ -43,6 +47,7 @@ export async function hotSku(context: Context, cluster: Cluster): Promise<Row[]>
     ours.push(await selling);
     lock.push(await sell(bare, '/lock', seconds));
     update.push(await sell(bare, '/update', seconds));
+    answer.push(await answerOnly());
   }
   const alone = await sell(
     cluster.replicas.slice(0, 1),
@@ -62,6 +67,7 @@ export async function hotSku(context: Context, cluster: Cluster): Promise<Row[]>
   return [
     { ...orders, ...compare('perSecond', LOCK, lock), target: { atLeast: 20 } },
     { ...orders, ...compare('perSecond', UPDATE, update), target: { atLeast: 6 } },
+    { ...orders, ...compare('perSecond', ANSWER, answer) },
     { ...p99, ...compare('p99Ms', LOCK, lock) },
     { ...p99, ...compare('p99Ms', UPDATE, update) },
     { name: 'Largest replica under that load', value: peakMb, unit: 'MB', target: { atMost: 300 } },

@@ -1,13 +1,21 @@
-import { type Cluster, runCli, startCluster } from '../../scripts/harness/index.js';
-import type { Row, Suite } from '../support/index.js';
+import {
+  type Cluster,
+  runCli,
+  startCluster,
+  startMysql,
+  startRedis,
+} from '../../scripts/harness/index.js';
+import type { Context, Row, Suite } from '../support/index.js';
+import { carts } from './carts.js';
+import { expiry } from './expiry.js';
 import { hotSku } from './hot-sku.js';
-import { CONNECTIONS, drive, ordersOf } from './load.js';
+import { cartsOf, CONNECTIONS, drive, ordersOf } from './load.js';
 import { longLedger } from './long-ledger.js';
-import { seedSkus } from './seed.js';
-import { workloads } from './workloads.js';
+import { seedSkus, SKU_COUNT } from './seed.js';
+import { WORKLOAD_PARTS, workloads } from './workloads.js';
 
 /** Three processes that compile their hot paths on the cores that they serve from take this long. */
-const WARM_UP_SECONDS = 20;
+const WARM_UP_SECONDS = 14;
 
 const METHOD = `Three replicas and ${CONNECTIONS} connections from wrk, with no nginx, on one machine
 with Redis and the database. Commits are durable: \`innodb_flush_log_at_trx_commit=1\` and
@@ -22,7 +30,7 @@ ratios rise with more cores or a slower disk. The replicas take about two thirds
 processor time and the database a quarter. A replica's profile is flat: socket writes are 17% of it,
 promises and async context 12%, garbage collection 6%, and Fastify, Nest and validation 10%.`;
 
-async function assertDurable({ mysql }: Cluster): Promise<void> {
+async function assertDurable({ mysql }: Pick<Cluster, 'mysql'>): Promise<void> {
   const [row] = await mysql.query(
     'SELECT @@innodb_flush_log_at_trx_commit = 1 AND @@sync_binlog = 1 AND @@log_bin AS durable',
   );
@@ -36,18 +44,32 @@ async function audit({ env }: Cluster): Promise<Row> {
   return { name: '`audit` of all that', value: (performance.now() - start) / 1000, unit: 's' };
 }
 
+async function oneShop(context: Context, servers: Pick<Cluster, 'mysql' | 'redis'>) {
+  const cluster = await context.own(startCluster({ ...servers, nginx: false }));
+  await seedSkus(cluster);
+  for (const script of [ordersOf(['"hot"']), cartsOf(SKU_COUNT)]) {
+    await drive(cluster.replicas, cluster.serviceToken, { script, seconds: WARM_UP_SECONDS / 2 });
+  }
+  const rows = context.wants('hot') ? await hotSku(context, cluster) : [];
+  if (context.wants('expiry')) rows.push(...(await expiry(context, cluster)));
+  rows.push(...(await workloads(context, cluster)));
+  if (context.wants('ledger')) rows.push(...(await longLedger(context, cluster)));
+  return [...rows, await audit(cluster)];
+}
+
 export const suite: Suite = {
   title: 'Stock',
   async run(context) {
-    const cluster = await context.own(startCluster({ nginx: false }));
-    await assertDurable(cluster);
-    await seedSkus(cluster);
-    const warmUp = { script: ordersOf(['"hot"']), seconds: WARM_UP_SECONDS };
-    await drive(cluster.replicas, cluster.serviceToken, warmUp);
-
-    const rows = context.wants('hot') ? await hotSku(context, cluster) : [];
-    rows.push(...(await workloads(context, cluster)));
-    if (context.wants('ledger')) rows.push(...(await longLedger(context, cluster)));
-    return { method: METHOD, rows: [...rows, await audit(cluster)] };
+    const servers = {
+      mysql: await context.own(startMysql()),
+      redis: await context.own(startRedis()),
+    };
+    await assertDurable(servers);
+    const rows: Row[] = [];
+    if (context.wants('carts')) rows.push(...(await carts(context, servers, 0)));
+    if (context.wants('network')) rows.push(...(await carts(context, servers, 1)));
+    const others = ['hot', 'expiry', 'ledger', ...WORKLOAD_PARTS];
+    if (others.some(context.wants)) rows.push(...(await oneShop(context, servers)));
+    return { method: METHOD, rows };
   },
 };

@@ -17,6 +17,8 @@ export interface Load {
 export interface Rate {
   answered: number;
   perSecond: number;
+  /** How many got one of the other statuses. */
+  others: number;
   /** Of the server that did worst. */
   p50Ms: number;
   p99Ms: number;
@@ -43,6 +45,22 @@ export const ordersOf = (skus: string[], path = '/stock/deductions'): string =>
 
 export const anyOf = (count: number): string => `"sku-" .. math.random(1, ${count})`;
 
+/** Three lines, each drawn from `count` SKUs: the nth with a weight of 1/n. */
+export const zipfCarts = (count: number): string => `
+local upTo = {}
+for n = 1, ${count} do upTo[n] = (upTo[n - 1] or 0) + 1 / n end
+local function draw()
+  local point, low, high = math.random() * upTo[${count}], 1, ${count}
+  while low < high do
+    local middle = math.floor((low + high) / 2)
+    if upTo[middle] < point then low = middle + 1 else high = middle end
+  end
+  return "sku-" .. low
+end
+${ordersOf(['draw()', 'draw()', 'draw()'])}`;
+
+export const cartsOf = (count: number): string => ordersOf(Array(3).fill(anyOf(count)));
+
 /** Each answered reservation is confirmed by the next request that is sent. */
 export const checkoutsOf = (sku: string): string => `
 local held, count = {}, response
@@ -62,19 +80,20 @@ export async function drive(servers: { url: string }[], token: string, load: Loa
     servers.map(({ url }) =>
       wrk(url, {
         seconds,
-        connections: connections / servers.length,
+        connections: Math.ceil(connections / servers.length),
         script: `${prelude(token)}\n${load.script}`,
         countStatuses: true,
       }),
     ),
   );
-  const rate = { answered: 0, perSecond: 0, p50Ms: 0, p99Ms: 0 };
+  const rate = { answered: 0, others: 0, perSecond: 0, p50Ms: 0, p99Ms: 0 };
   for (const run of runs) {
     const expected = Object.keys(run.statuses).every((status) => statuses.includes(Number(status)));
     if (!expected || run.socketErrors > 0)
       throw new Error(`Requests failed: ${JSON.stringify(run)}`);
     const answered = run.statuses[statuses[0]!] ?? 0;
     rate.answered += answered;
+    rate.others += run.requests - answered;
     rate.perSecond += answered && (run.perSecond * answered) / run.requests;
     rate.p50Ms = Math.max(rate.p50Ms, run.p50Ms);
     rate.p99Ms = Math.max(rate.p99Ms, run.p99Ms);

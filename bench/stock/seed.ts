@@ -13,15 +13,38 @@ function numbers(count: number): string {
   return `(SELECT 1 + ${sum} AS n FROM ${places.map((place) => `${DIGIT} t${place}`).join()}) numbers`;
 }
 
+const ITEM = 'stock_item (sku, inventory_policy, on_hand, reserved, retired)';
 const MOVEMENT = 'stock_movement (sku, type, on_hand_delta, reserved_delta, reference, created_at)';
 
 /** `hot`, `sku-1` and onwards with plenty on hand, and `sold-out`. */
 export async function seedSkus({ databaseUrl }: Cluster): Promise<void> {
   await queryDatabase(
     databaseUrl,
-    `INSERT INTO stock_item VALUES ('hot', 'deny', ${PLENTY}, 0, 0), ('sold-out', 'deny', 0, 0, 0);
-     INSERT INTO stock_item SELECT CONCAT('sku-', n), 'deny', ${PLENTY}, 0, 0 FROM ${numbers(SKU_COUNT)};
+    `INSERT INTO ${ITEM} VALUES ('hot', 'deny', ${PLENTY}, 0, 0), ('sold-out', 'deny', 0, 0, 0);
+     INSERT INTO ${ITEM} SELECT CONCAT('sku-', n), 'deny', ${PLENTY}, 0, 0 FROM ${numbers(SKU_COUNT)};
      INSERT INTO ${MOVEMENT} SELECT sku, 'count', on_hand, 0, NULL, 0 FROM stock_item`,
+  );
+}
+
+/** Holds of one unit each, spread over `skus` SKUs of their own. They fall due at `expiresAt`. */
+export async function seedHolds(
+  { databaseUrl }: Cluster,
+  holds: number,
+  skus: number,
+  expiresAt: number,
+): Promise<void> {
+  const each = `FROM ${numbers(100_000)} WHERE n <= ${holds}`;
+  const sku = `CONCAT('held-', n % ${skus})`;
+  // Far above the ids that orders get.
+  const id = 'n + 1000000000';
+  await queryDatabase(
+    databaseUrl,
+    `INSERT INTO ${ITEM} SELECT ${sku}, 'deny', COUNT(*), COUNT(*), 0 ${each} GROUP BY 1;
+     INSERT INTO ${MOVEMENT} SELECT ${sku}, 'reservation', 1, 1, MD5(n), 0 ${each};
+     INSERT INTO stock_reservation_line (reservation_id, position, sku, quantity, held)
+       SELECT ${id}, 0, ${sku}, 1, 1 ${each};
+     INSERT INTO stock_reservation (id, status, reference, expires_at, created_at)
+       SELECT ${id}, 'held', MD5(n), ${expiresAt}, 0 ${each}`,
   );
 }
 

@@ -5,13 +5,6 @@ import { SKU_COUNT } from './seed.js';
 
 const WORKLOADS: ({ part: string; name: string; unit: string } & Omit<Load, 'seconds'>)[] = [
   {
-    part: 'spread',
-    name: 'Three lines over 10,000 SKUs',
-    unit: 'orders/s',
-    script: ordersOf(Array.from({ length: 3 }, () => anyOf(SKU_COUNT))),
-  },
-  { part: 'several', name: 'Twenty hot SKUs', unit: 'orders/s', script: ordersOf([anyOf(20)]) },
-  {
     part: 'checkout',
     name: 'Reserve, then confirm, one hot SKU',
     unit: 'checkouts/s',
@@ -33,6 +26,8 @@ const WORKLOADS: ({ part: string; name: string; unit: string } & Omit<Load, 'sec
     statuses: [200],
   },
 ];
+
+export const WORKLOAD_PARTS = [...WORKLOADS.map(({ part }) => part), 'neighbour'];
 
 export async function workloads(context: Context, cluster: Cluster): Promise<Row[]> {
   const run = (load: Load) => drive(cluster.replicas, cluster.serviceToken, load);
