@@ -29,8 +29,10 @@ export function productRow(draft: ProductDraft, updatedAt: number): SqlRow {
   };
 }
 
-/** The tables that hang on `product`, each with the rows that it holds for one product. */
-export const PARTS: Record<string, (id: number, draft: ProductDraft) => SqlRow[]> = {
+export type Part = 'product_content' | 'product_variant' | 'product_category';
+
+/** The tables that belong to `product`, each with the rows that it holds for one product. */
+export const PARTS: Record<Part, (id: number, draft: ProductDraft) => SqlRow[]> = {
   product_content: (id, { tags, images, description }) => [
     { product_id: id, tags: JSON.stringify(tags), images: JSON.stringify(images), description },
   ],

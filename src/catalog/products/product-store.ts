@@ -2,10 +2,11 @@ import { Inject, Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { SkuRegistry } from '../../stock/index.js';
-import { deleteIn, insertRows, selectIn, updateRows } from '../../platform/database/bulk-sql.js';
+import { insertRows, lazily, selectIn, updateRows } from '../../platform/database/bulk-sql.js';
 import { isUnchanged } from './product-draft.js';
+import { saveParts } from './product-parts.js';
 import { readProducts } from './product-reader.js';
-import { PARTS, productRow } from './product-rows.js';
+import { productRow } from './product-rows.js';
 import type { Product, ProductDraft } from './product.schemas.js';
 
 export interface ProductWrite {
@@ -65,15 +66,12 @@ export class ProductStore {
     options: SaveOptions = {},
   ): Promise<number[]> {
     const ids = await this.saveProductRows(tx, writes);
-    for (const [table, rowsOf] of Object.entries(PARTS)) {
-      // New products too: after a TRUNCATE, their ids may have been another's.
-      await deleteIn(tx, table, 'product_id', ids);
-      await insertRows(
-        tx,
-        table,
-        lazily(writes, ({ draft }, index) => rowsOf(ids[index]!, draft)),
-      );
-    }
+    const products = writes.map(({ draft, current }, index) => ({
+      id: ids[index]!,
+      draft,
+      isNew: !current,
+    }));
+    await saveParts(tx, products);
     // Last, because sales of these SKUs wait from here until the commit.
     await this.updateStock(tx, writes, options);
     return ids;
@@ -124,8 +122,3 @@ export class ProductStore {
 }
 
 const skusOf = ({ variants }: Product): string[] => variants.map(({ sku }) => sku);
-
-/** A `flatMap` that makes each row only when its statement is due, so a large job holds few. */
-function* lazily<T, Row>(items: T[], rowsOf: (item: T, index: number) => Row[]): Generator<Row> {
-  for (const [index, item] of items.entries()) yield* rowsOf(item, index);
-}

@@ -55,28 +55,51 @@ export function* insertStatements(table: string, rows: Iterable<NewRow>): Genera
   }
 }
 
-/** Sets the given columns, and no others, of the rows that the column `key` identifies. */
+/** The column, or the columns, whose values identify a row. */
+export type Key = string | string[];
+
+/** Sets the given columns, and no others, of the rows that `key` identifies. */
 export function* updateStatements(
   table: string,
   rows: Iterable<SqlRow>,
-  key = 'id',
+  key: Key = 'id',
 ): Generator<Statement> {
+  const keys = [key].flat();
   for (const chunk of chunks(rows, ROWS_PER_UPDATE, charactersIn)) {
-    const columns = Object.keys(chunk[0]!).filter((column) => column !== key);
+    const { cases, where } = matching(keys, chunk.length);
+    const columns = Object.keys(chunk[0]!).filter((column) => !keys.includes(column));
     const values: SqlValue[] = [];
+    const pushKey = (row: SqlRow): void => keys.forEach((column) => values.push(row[column]!));
     const changes = columns.map((column) => {
       const first = chunk[0]![column]!;
       if (chunk.every((row) => row[column] === first)) {
         values.push(first);
         return `${column} = ?`;
       }
-      for (const row of chunk) values.push(row[key]!, row[column]!);
-      return `${column} = CASE ${key} ${'WHEN ? THEN ? '.repeat(chunk.length)}END`;
+      for (const row of chunk) {
+        pushKey(row);
+        values.push(row[column]!);
+      }
+      return `${column} = ${cases}`;
     });
-    for (const row of chunk) values.push(row[key]!);
-    const where = `${key} IN (${placeholders(chunk.length)})`;
+    chunk.forEach(pushKey);
     yield { sql: `UPDATE ${table} SET ${changes.join(',')} WHERE ${where}`, values };
   }
+}
+
+/** For `count` rows: a CASE that takes each one's key and value, and a condition that takes the keys. */
+function matching(keys: string[], count: number): { cases: string; where: string } {
+  if (keys.length === 1) {
+    return {
+      cases: `CASE ${keys[0]} ${'WHEN ? THEN ? '.repeat(count)}END`,
+      where: `${keys[0]} IN (${placeholders(count)})`,
+    };
+  }
+  const isRow = keys.map((column) => `${column} = ?`).join(' AND ');
+  return {
+    cases: `CASE ${`WHEN ${isRow} THEN ? `.repeat(count)}END`,
+    where: Array<string>(count).fill(isRow).join(' OR '),
+  };
 }
 
 /** Runs statements one after another, and returns all the rows that they select. */
@@ -110,6 +133,19 @@ export async function deleteIn(
   await runAll(tx, inStatements(`DELETE FROM ${table} WHERE ${column}`, values));
 }
 
+/** Deletes the rows that have the same values as these in the columns `keys`. */
+export async function deleteRows(
+  tx: EntityManager,
+  table: string,
+  rows: Iterable<SqlRow>,
+  keys: string[],
+): Promise<void> {
+  for await (const chunk of chunksOf(rows, ROWS_PER_UPDATE)) {
+    const values = chunk.flatMap((row) => keys.map((column) => row[column]));
+    await tx.query(`DELETE FROM ${table} WHERE ${matching(keys, chunk.length).where}`, values);
+  }
+}
+
 export async function insertRows(
   tx: EntityManager,
   table: string,
@@ -122,7 +158,7 @@ export async function updateRows(
   tx: EntityManager,
   table: string,
   rows: Iterable<SqlRow>,
-  key = 'id',
+  key: Key = 'id',
 ): Promise<void> {
   await runAll(tx, updateStatements(table, rows, key));
 }
@@ -146,6 +182,11 @@ export function* chunks<T>(
     size += characters;
   }
   if (chunk.length > 0) yield chunk;
+}
+
+/** A `flatMap` that makes each row only when its statement is due, so a large job holds few. */
+export function* lazily<T, Row>(items: T[], rowsOf: (item: T) => Row[]): Generator<Row> {
+  for (const item of items) yield* rowsOf(item);
 }
 
 /** {@link chunks} with a pause between them. */
