@@ -4,7 +4,12 @@ import { expect, test } from 'vitest';
 import { clientOf, useShop } from '../support/shop.js';
 
 const [OLD, NEW] = ['the-old-admin-token', 'the-new-admin-token'];
-const shop = useShop('sqlite', { ADMIN_TOKEN: `${OLD}, ${NEW}`, REPLICA_ID: 'one' });
+const ORIGIN = 'https://shop.example';
+const shop = useShop('sqlite', {
+  ADMIN_TOKEN: `${OLD}, ${NEW}`,
+  REPLICA_ID: 'one',
+  CORS_ORIGINS: ORIGIN,
+});
 const admin = () => clientOf(shop.url, NEW);
 const postJson = (body: string | Buffer) =>
   admin()
@@ -47,16 +52,20 @@ test.each<[string, string | Buffer, number, RegExp]>([
   expect(await shop.sql('SELECT * FROM user')).toEqual([]);
 });
 
-test('every refusal is a problem with a code, a replica and a request id', async () => {
+test('every refusal is a problem with a code, a replica and a request id, that no cache keeps', async () => {
   const refusals = {
     route_not_found: admin().post('/nowhere').type('text/csv').send('a,b'),
     invalid_request: admin().get('/users/%E0%A4%A'),
     unsupported_media_type: admin().post('/users').type('form').send('a=1'),
+    product_not_found: shop.anyone.get('/products/1'),
+    file_not_found: shop.anyone.get('/console/nothing.js'),
+    method_not_allowed: shop.anyone.put('/products/1'),
     unauthorized: shop.anyone.get('/users'),
   };
   for (const [code, request] of Object.entries(refusals)) {
     const answer = await request.expect('X-Replica', 'one').expect('X-Request-Id', /./);
     expect(answer.body.code).toBe(code);
+    expect(answer.headers['cache-control'], code).toContain('no-store');
   }
 });
 
@@ -66,6 +75,7 @@ test('so is the answer to what is not HTTP, or has too long a URL', async () => 
   await shop.anyone
     .get(`/users?${'x'.repeat(70_000)}`)
     .expect(431, /64 KB/)
+    .expect('Cache-Control', 'no-store')
     .expect('X-Replica', 'one')
     .expect('X-Request-Id', /./);
 });
@@ -74,4 +84,32 @@ test("a caller's request id is kept only if it is harmless", async () => {
   const live = (id: string) => shop.anyone.get('/health/live').set('X-Request-Id', id);
   await live('order-17').expect('X-Request-Id', 'order-17');
   await live('"},{ <b>').expect('X-Request-Id', /^[0-9a-f-]{36}$/);
+});
+
+test('a wrong method is a 405 that names the right ones', async () => {
+  await admin()
+    .put('/products/7?x=1')
+    .send({})
+    .expect(405)
+    .expect('Allow', 'GET, HEAD, PATCH, DELETE');
+  await admin()
+    .get('/stock/deductions')
+    .expect(405, /takes POST/)
+    .expect('Allow', 'POST');
+  await shop.anyone.post('/health/live').type('text/csv').send('a,b').expect(405);
+  await admin().put('/products/7/nothing').expect(404);
+  await shop.anyone.get('/docs/nothing.js').expect(404);
+});
+
+test('a page on an allowed origin may ask first, and read the headers of a refusal', async () => {
+  await shop.anyone
+    .options('/stock/deductions')
+    .set({ Origin: ORIGIN, 'Access-Control-Request-Method': 'POST' })
+    .expect(204);
+  for (const request of [shop.anyone.get('/users'), shop.anyone.put('/users')]) {
+    await request
+      .set('Origin', ORIGIN)
+      .expect('Access-Control-Allow-Origin', ORIGIN)
+      .expect('Access-Control-Expose-Headers', /(?=.*Retry-After)(?=.*Allow)(?=.*ETag)/);
+  }
 });

@@ -21,6 +21,18 @@ const KEEP_ALIVE_MS = 75_000;
 /** Room for 200 long SKUs in a query. */
 const MAX_HEADER_BYTES = 64 * 1024;
 const DRAIN_LIMIT_MS = 20_000;
+const METHODS = ['GET', 'HEAD', 'POST', 'PATCH', 'DELETE'];
+/** A browser hides all but a few standard headers from another origin's scripts. */
+const EXPOSED_HEADERS = [
+  'Allow',
+  'Cache-Status',
+  'ETag',
+  'Idempotent-Replayed',
+  'Retry-After',
+  'WWW-Authenticate',
+  'X-Replica',
+  'X-Request-Id',
+];
 
 /** May answer a request before Fastify sees it. Returns whether it did. */
 export type Shortcut = (request: IncomingMessage, response: ServerResponse) => boolean;
@@ -96,7 +108,8 @@ export class HttpAdapter extends FastifyAdapter {
     });
     // A hook and not a Nest guard: a caller without a token is refused before its body is read.
     fastify.addHook('onRequest', (request, reply, done) => {
-      const access = request.is404 ? 'public' : (request.routeOptions.config.access ?? 'admin');
+      if (request.is404) return done(wrongMethod(request, reply));
+      const access = request.routeOptions.config.access ?? 'admin';
       if (access === 'public') return done();
       reply.header('cache-control', 'private, no-store');
       done(this.tokens.refusal(access, request.headers.authorization));
@@ -109,14 +122,26 @@ export class HttpAdapter extends FastifyAdapter {
     if (origins.length === 0) return;
     this.enableCors({
       origin: origins.includes('*') || origins,
-      methods: ['GET', 'HEAD', 'POST', 'PATCH', 'DELETE'],
-      exposedHeaders: ['ETag', 'Cache-Status', 'X-Replica', 'X-Request-Id', 'Idempotent-Replayed'],
+      methods: METHODS,
+      exposedHeaders: EXPOSED_HEADERS,
     });
   }
 }
 
 function identify(reply: FastifyReply, settings: Settings): FastifyReply {
   return reply.header('x-replica', settings.REPLICA_ID).header('x-request-id', reply.request.id);
+}
+
+/** For a request that matched no route: a 405, if its path has a route for another method. */
+function wrongMethod(
+  { server, method, url }: FastifyRequest,
+  reply: FastifyReply,
+): Problem | undefined {
+  const allowed = METHODS.filter((other) => server.findRoute({ method: other, url }));
+  if (allowed.length === 0) return undefined;
+  const allow = allowed.join(', ');
+  reply.header('allow', allow);
+  return new Problem(405, 'method_not_allowed', `This path takes ${allow}, but not ${method}.`);
 }
 
 /** Node could not parse the request, so there is no reply object: only the socket. */
@@ -133,6 +158,7 @@ function refuseMalformedHttp(
   const head = [
     `HTTP/1.1 ${problem.status} ${STATUS_CODES[problem.status]}`,
     `Content-Type: ${PROBLEM_TYPE}`,
+    'Cache-Control: no-store',
     `X-Replica: ${settings.REPLICA_ID}`,
     `X-Request-Id: ${randomUUID()}`,
     'Connection: close',

@@ -35,6 +35,9 @@ export class ProblemFilter implements ExceptionFilter {
 
 export function sendProblem(reply: FastifyReply, error: unknown): void {
   const problem = error instanceof Problem ? error : toProblem(error as Error, reply.request.id);
+  // Unless told not to, a CDN may keep a 404 and go on serving it once the product exists.
+  const isUncacheable = String(reply.getHeader('cache-control')).includes('no-store');
+  if (!isUncacheable) reply.header('cache-control', 'no-store');
   if (problem.status === 503) reply.header('retry-after', '1');
   if (problem.status === 401) reply.header('www-authenticate', 'Bearer');
   reply.status(problem.status).type(PROBLEM_TYPE).send(problemBody(problem));
