@@ -5,7 +5,8 @@ services:
   nginx:
     image: nginx:1.28-alpine
     ports:
-      - '${HOST:-127.0.0.1}:${PORT:-3000}:8080'
+      # Not HOST: compose prefers the shell's variables to .env, and tcsh and conda export that one.
+      - '${PUBLISH_ADDRESS:-127.0.0.1}:${PORT:-3000}:8080'
     volumes:
       - ./deploy/nginx:/etc/nginx:ro
     networks: [front]
@@ -23,7 +24,7 @@ services:
       replicas: 3
     env_file: .env
     environment:
-      # In .env, HOST and PORT say where nginx is published.
+      # The HOST and PORT in .env are addresses outside the containers.
       HOST: 0.0.0.0
       PORT: 3000
       REPLICA_ID: '' # Each replica takes its container's host name.

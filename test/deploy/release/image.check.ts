@@ -23,7 +23,7 @@ afterAll(folder.remove);
 async function composeConfig() {
   const standalone = findBinary('docker-compose');
   const args = [...(standalone ? [] : ['compose']), 'config', '--format', 'json'];
-  const env = { PATH: process.env.PATH, HOME: process.env.HOME };
+  const env = { PATH: process.env.PATH, HOME: process.env.HOME, HOST: 'x86_64-conda-linux-gnu' };
   return JSON.parse(await run(standalone ?? 'docker', args, { cwd: context, env }));
 }
 
@@ -62,7 +62,7 @@ beforeAll(async () => {
   await cp(inProject('.env.example'), join(context, '.env'));
 });
 
-it('compose accepts the file, and publishes only nginx, on loopback', async () => {
+it('compose accepts the file, and publishes only nginx, on loopback, whatever HOST is', async () => {
   const services = Object.entries<any>((await composeConfig()).services);
   const published = services.flatMap(([name, { ports = [] }]) =>
     ports.map((port: any) => `${name} ${port.host_ip}:${port.published}`),
