@@ -1,4 +1,5 @@
 import { Module, type DynamicModule } from '@nestjs/common';
+import { CachingModule } from './caching/index.js';
 import { CatalogModule } from './catalog/catalog.module.js';
 import { ImportModule } from './files/import/import.module.js';
 import { LockModule } from './lock/index.js';
@@ -26,6 +27,9 @@ export class ShopModule {
         onMemberChange: (host, available) => redis.recordMember(host, available),
       }),
     });
-    return { module: ShopModule, imports: [PlatformModule.forRoot(settings), locks] };
+    return {
+      module: ShopModule,
+      imports: [PlatformModule.forRoot(settings), locks, CachingModule],
+    };
   }
 }

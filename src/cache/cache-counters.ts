@@ -1,7 +1,10 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable, Logger } from '@nestjs/common';
 import type { Source } from './cached.js';
+import { CACHE_CONFIG, type CacheConfig, type CacheFailure, type CacheShed } from './options.js';
 
-/** Totals since this replica started. */
+const WARN_EVERY_MS = 10_000;
+
+/** Totals since this process started. */
 @Injectable()
 export class CacheCounters {
   /** Reads, by where their answer came from. */
@@ -17,4 +20,35 @@ export class CacheCounters {
   /** Absent ids that a Bloom filter turned away. */
   ruledOut = 0;
   writes = 0;
+  /** Errors that no caller got. */
+  readonly failures: Record<CacheFailure['operation'], number> = {
+    refresh: 0,
+    write_through: 0,
+    shared_tier: 0,
+    id_filter: 0,
+  };
+  readonly #config: CacheConfig;
+  readonly #warnedAt = new Map<string, number>();
+
+  constructor(@Inject(CACHE_CONFIG) config: CacheConfig) {
+    this.#config = config;
+  }
+
+  recordShed(shed: CacheShed): void {
+    if (this.#config.onShed) this.#config.onShed(shed);
+    else this.#warn(`Shedding work: ${shed.reason}`, shed.prefix);
+  }
+
+  recordFailure(failure: CacheFailure): void {
+    const { operation, prefix = 'the cache', error } = failure;
+    this.failures[operation]++;
+    if (this.#config.onFailure) this.#config.onFailure(failure);
+    else this.#warn(`Failed: ${operation}`, `${prefix}: ${String(error)}`);
+  }
+
+  #warn(message: string, detail: string): void {
+    if (performance.now() < (this.#warnedAt.get(message) ?? -Infinity) + WARN_EVERY_MS) return;
+    this.#warnedAt.set(message, performance.now());
+    new Logger('Cache').warn(`${message} (${detail})`);
+  }
 }

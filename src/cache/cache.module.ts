@@ -1,46 +1,74 @@
-import { Module } from '@nestjs/common';
-import { RedisConnection } from '../redis/redis-connection.js';
-import { SETTINGS, type Settings } from '../platform/config/settings.js';
-import { RedisHealth } from '../platform/redis-health.js';
-import { redisOptions } from '../platform/redis-options.js';
-import { VERSION } from '../platform/version.js';
+import { Module, type DynamicModule, type FactoryProvider, type Provider } from '@nestjs/common';
+import { LockService } from '../lock/index.js';
 import { BinlogFollower } from './binlog/binlog-follower.js';
-import { CacheClock } from './cache-clock.js';
 import { CacheCounters } from './cache-counters.js';
-import { CacheWarmer } from './cache-warmer.js';
+import { CacheReader } from './cache-reader.js';
 import { CacheService } from './cache.service.js';
 import { CachedTables } from './cached-tables.js';
-import { EntryFetcher } from './entry-fetcher.js';
-import { HitShortcut } from './http/hit-shortcut.js';
+import { CacheClock } from './clock/cache-clock.js';
+import { EntryFetcher } from './loading/entry-fetcher.js';
+import { CACHE_CONFIG, CACHE_LOCKS, toConfig } from './options.js';
+import type { CacheConfig, CacheLocks, CacheModuleOptions } from './options.js';
 import { MemoryTier } from './tiers/memory-tier.js';
 import { RedisTier } from './tiers/redis-tier.js';
-import { NOTHING_SHARED, SharedTier } from './tiers/shared-tier.js';
 
-async function openSharedTier(settings: Settings, health: RedisHealth): Promise<SharedTier> {
-  if (!settings.REDIS_URL) return NOTHING_SHARED;
-  const redis = new RedisConnection(settings.REDIS_URL, redisOptions('cache', settings, health));
-  await redis.connect();
-  // During a rolling upgrade, two releases must not serve each other's response shapes.
-  return new RedisTier(redis, `${settings.KEY_PREFIX}cache:${VERSION}:`);
+export interface CacheModuleAsyncOptions {
+  imports?: DynamicModule['imports'];
+  inject?: FactoryProvider['inject'];
+  useFactory: FactoryProvider<CacheModuleOptions>['useFactory'];
 }
 
-const offered = [
+/** Nest opens and closes whatever a factory returns, so borrowed locks show only this method. */
+function locksFor(config: CacheConfig): CacheLocks {
+  const { locks } = config;
+  if (locks) return { withBestEffortLock: locks.withBestEffortLock.bind(locks) };
+  // The tier's connection reports on Redis; a second one would say everything twice.
+  const options = { ...config, onAvailabilityChange: undefined, onProblem: undefined };
+  return new LockService(options);
+}
+
+async function openRedisTier(config: CacheConfig, counters: CacheCounters): Promise<RedisTier> {
+  const tier = new RedisTier(config, counters);
+  await tier.connect();
+  return tier;
+}
+
+const PROVIDERS: Provider[] = [
   CacheService,
-  CacheWarmer,
-  CachedTables,
   CacheCounters,
+  CacheClock,
+  CacheReader,
+  EntryFetcher,
   MemoryTier,
-  HitShortcut,
   BinlogFollower,
+  { provide: RedisTier, inject: [CACHE_CONFIG, CacheCounters], useFactory: openRedisTier },
+  { provide: CACHE_LOCKS, inject: [CACHE_CONFIG], useFactory: locksFor },
+  {
+    provide: CachedTables,
+    inject: [CACHE_CONFIG],
+    useFactory: ({ tables }: CacheConfig) => new CachedTables(tables),
+  },
 ];
 
-@Module({
-  providers: [
-    ...offered,
-    CacheClock,
-    EntryFetcher,
-    { provide: SharedTier, inject: [SETTINGS, RedisHealth], useFactory: openSharedTier },
-  ],
-  exports: offered,
-})
-export class CacheModule {}
+/** Provides `CacheService` to the whole application. */
+@Module({})
+export class CacheModule {
+  static forRoot(options: CacheModuleOptions): DynamicModule {
+    return CacheModule.forRootAsync({ useFactory: () => options });
+  }
+
+  static forRootAsync({ imports, inject, useFactory }: CacheModuleAsyncOptions): DynamicModule {
+    const configure = async (...injected: unknown[]): Promise<CacheConfig> =>
+      toConfig(await useFactory(...injected));
+    return {
+      module: CacheModule,
+      global: true,
+      imports: imports ?? [],
+      providers: [
+        { provide: CACHE_CONFIG, inject: inject ?? [], useFactory: configure },
+        ...PROVIDERS,
+      ],
+      exports: [CacheService, CacheCounters, CachedTables, MemoryTier, BinlogFollower],
+    };
+  }
+}

@@ -1,21 +1,18 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
-import { supervise } from '../platform/async.js';
-import { DatabaseHealth, DatabaseUnavailable } from '../platform/database/database-health.js';
-import { Database, type WorkOptions } from '../platform/database/database.js';
-import { Problem } from '../platform/problem.js';
-import { CacheClock } from './cache-clock.js';
 import { CacheCounters } from './cache-counters.js';
-import { keyOf, type CacheRead, type Loader } from './cache-policy.js';
+import { keyOf, type CacheRead, type LoadContext, type Loader } from './cache-policy.js';
+import { CacheReader, type Answer } from './cache-reader.js';
+import { CachedTables } from './cached-tables.js';
 import { Cached } from './cached.js';
-import { EntryFetcher } from './entry-fetcher.js';
-import { IdFilter } from './id-filter.js';
-import type { Payload } from './payload.js';
-import type { Tag } from './tags.js';
-import { MemoryTier, type Entry } from './tiers/memory-tier.js';
-
-/** A reader gives up after this long. The load goes on, for those who ask again. */
-const READER_DEADLINE_MS = 4000;
+import { CacheClock } from './clock/cache-clock.js';
+import type { ClockStore } from './clock/clock-store.js';
+import { CacheMisuseError } from './errors.js';
+import { IdFilter, type IdSource } from './id-filter.js';
+import { CACHE_CONFIG, type CacheConfig } from './options.js';
+import type { Form, Payload } from './payload.js';
+import { currentScope, runInScope, type Scope } from './scope.js';
+import { bucketsWritten, type Tag } from './tags.js';
 
 /** What a write must hand back, so that forgetting its tags does not compile. */
 export interface Written<T> {
@@ -23,47 +20,84 @@ export interface Written<T> {
   tags: Iterable<Tag>;
 }
 
-/** Cache-aside over memory and Redis that never answers with what an answered write replaced. */
+/**
+ * Cache-aside over memory and Redis that never answers with what an answered write replaced.
+ * `Tx` is the transaction of the clock's store.
+ */
 @Injectable()
-export class CacheService {
-  constructor(
-    private readonly clock: CacheClock,
-    private readonly memory: MemoryTier,
-    private readonly fetcher: EntryFetcher,
-    private readonly database: Database,
-    private readonly health: DatabaseHealth,
-    private readonly counters: CacheCounters,
-  ) {}
+export class CacheService<Tx = EntityManager> {
+  private readonly store: ClockStore<Tx>;
 
-  /** Reads memory, then Redis, then calls `load`, once across all replicas. */
-  async getOrLoad<T>(read: CacheRead, load: Loader<T>): Promise<Cached<T>> {
-    this.database.assertNoSession('A cached read');
-    const answer = await this.readCurrent(read, load).catch((error: unknown) =>
-      this.readStale<T>(read, error),
-    );
-    this.counters.reads[answer.source]++;
-    return answer;
+  constructor(
+    @Inject(CACHE_CONFIG) config: CacheConfig,
+    private readonly clock: CacheClock,
+    private readonly reader: CacheReader,
+    private readonly tables: CachedTables,
+    readonly counters: CacheCounters,
+  ) {
+    this.store = config.clock as ClockStore<Tx>;
+    this.store.beforeTableWrite?.((table, runsIn) => this.checkTableWrite(table, runsIn));
+  }
+
+  /** In a `@Cacheable` method, the context that a loader gets as its argument. */
+  get currentLoad(): LoadContext {
+    const { load } = currentScope();
+    if (!load) throw new CacheMisuseError('currentLoad is for a @Cacheable method or a loader');
+    return load;
+  }
+
+  /** In a `@CacheEvict` or `@CachePut` method, the transaction to write in. */
+  get currentTransaction(): Tx {
+    const { write } = currentScope();
+    if (write) return write.tx as Tx;
+    throw new CacheMisuseError('currentTransaction is for a @CacheEvict or @CachePut method');
   }
 
   /**
-   * The one door for writes to cached tables. It runs `work` in a transaction, and returns once no
-   * replica will answer from an entry that overlaps the tags.
+   * Reads memory, then Redis, then calls the loader, once across all replicas. The value is what
+   * JSON makes of the loader's, on a miss as on a hit. It is frozen, because callers share it.
    */
-  async write<T>(
-    work: (tx: EntityManager) => Promise<Written<T>>,
-    options?: WorkOptions,
-  ): Promise<T> {
-    this.database.assertNoSession('A cache write');
+  async getOrLoad<T>(read: CacheRead, loader: Loader<T>): Promise<T> {
+    const found = this.find(keyOf(read), read, loader, 'value');
+    const { entry } = found instanceof Promise ? await found : found;
+    return entry.payload.value as T;
+  }
+
+  /** Like `getOrLoad`, but gives the bytes of a response, and says where they came from. */
+  async read<T>(read: CacheRead, loader: Loader<T>): Promise<Cached<T>> {
+    const key = keyOf(read);
+    const { entry, source } = await this.find(key, read, loader, 'response');
+    return new Cached(entry.payload, source, key);
+  }
+
+  /** For a server's own hit path: the payload under a `Cached.key`, if it is current and not null. */
+  peek(key: string): Payload | undefined {
+    const payload = this.reader.hit(key)?.payload;
+    if (!payload || payload.isNull) return undefined;
+    this.counters.reads.memory++;
+    return payload;
+  }
+
+  /**
+   * The only way to write cached tables. It runs `work` in a transaction, and returns once no
+   * replica will answer from an entry that overlaps the tags. `options` go to the clock's store.
+   */
+  async write<T>(work: (tx: Tx) => Promise<Written<T>>, options?: object): Promise<T> {
+    this.assertNoTransaction(currentScope(), 'A cache write');
     this.counters.writes++;
     try {
-      return await this.database.transaction(async (tx) => {
-        const { result, tags } = await work(tx);
-        await this.clock.advance(tx, tags);
+      return await this.store.transaction(async (tx) => {
+        const { result, tags } = await runInScope({ write: { tx } }, () => work(tx));
+        const buckets = bucketsWritten(tags);
+        // Last in the transaction, since it locks the row that all writes need.
+        if (buckets.length > 0) await this.store.advance(tx, buckets);
         return result;
       }, options);
     } finally {
-      // A refusal or a no-op waits too: "already there" may be the echo of a commit a moment ago,
-      // whose own answer was lost.
+      // A refusal or a no-op waits too:
+      // 1. A write commits, and its process dies before it answers.
+      // 2. The client tries again at once, and is told "already there".
+      // 3. The client reads. Without this wait, a replica could still give the old value.
       await this.clock.outlastLeases();
     }
   }
@@ -72,47 +106,49 @@ export class CacheService {
     return this.write(() => Promise.resolve({ result: undefined, tags }));
   }
 
-  /** A Bloom filter over the `id` column of a table whose rows are tagged `table:id`. */
-  idFilter(table: string): IdFilter {
-    return new IdFilter(table, this.clock, this.database, this.counters);
+  /** Lets `work` write cached tables directly, as a migration does. The cache learns nothing of it. */
+  bypass<T>(work: () => Promise<T>): Promise<T> {
+    return runInScope({ bypassed: true }, work);
   }
 
-  /** The hit path, with no promise in it: a current entry that needs nothing done, if there is one. */
-  peek(key: string): Payload | undefined {
-    const now = performance.now();
-    const entry = this.clock.isFresh(now) ? this.inMemory(key, this.clock.seen) : undefined;
-    if (!entry || now >= entry.refreshAt || entry.payload.isNull) return undefined;
-    this.counters.reads.memory++;
-    return entry.payload;
+  /** A Bloom filter over the integer ids of a table whose rows are tagged `table:id`. */
+  idFilter(table: string, source: IdSource): IdFilter {
+    return new IdFilter(table, source, this.clock, this.counters);
   }
 
-  private async readCurrent<T>(read: CacheRead, load: Loader<T>): Promise<Cached<T>> {
-    const key = keyOf(read);
-    const need = await this.clock.sync();
-    const held = this.inMemory(key, need);
-    const now = performance.now();
-    if (held && now < held.expiresAt) {
-      if (now >= held.refreshAt) this.fetcher.refresh(read, load);
-      return new Cached(held.payload, 'memory', key);
-    }
-    const { entry, source } = await supervise(this.fetcher.fetch(read, load, need), (waitedMs) => {
-      if (waitedMs >= READER_DEADLINE_MS) throw Problem.overloaded('This is still being loaded.');
-    });
-    return new Cached(entry.payload, source, key);
+  /** A hit is returned without a promise, which would cost more than the lookup. */
+  private find(
+    key: string,
+    read: CacheRead,
+    loader: Loader<unknown>,
+    form: Form,
+  ): Answer | Promise<Answer> {
+    const scope = currentScope();
+    this.assertNoTransaction(scope, 'A cached read');
+    const entry = this.reader.hit(key);
+    if (entry) return this.deliver(scope, { entry, source: 'memory' });
+    const answer = this.reader.answer({ key, read, loader, form }, scope);
+    return answer.then((found) => this.deliver(scope, found));
   }
 
-  private async readStale<T>(read: CacheRead, error: unknown): Promise<Cached<T>> {
-    const mayBeStale = read.staleIfDown && error instanceof DatabaseUnavailable;
-    // One broken connection is not an outage.
-    if (!mayBeStale || (await this.health.check())) throw error;
-    const entry = await this.fetcher.lastGoodCopy(read);
-    // A 404 would tell shoppers and crawlers that the thing is gone, when we cannot know.
-    if (!entry || entry.payload.isNull) throw error;
-    return new Cached(entry.payload, 'stale');
+  private deliver({ load }: Scope, answer: Answer): Answer {
+    load?.dependOn(answer.entry);
+    this.counters.reads[answer.source]++;
+    return answer;
   }
 
-  private inMemory(key: string, need: number): Entry | undefined {
-    const entry = this.memory.get(key);
-    return entry && this.clock.accepts(entry, need) ? entry : undefined;
+  /** Waiting for a load or a write while holding a connection can deadlock the pool. */
+  private assertNoTransaction({ write }: Scope, action: string): void {
+    if (write) throw new CacheMisuseError(`${action} must come before the transaction, not in it`);
+    this.store.assertNoTransaction?.(action);
+  }
+
+  private checkTableWrite(table: string, runsIn: (tx: unknown) => boolean): void {
+    if (!this.tables.has(table)) return;
+    const { write, bypassed } = currentScope();
+    if (bypassed || (write && runsIn(write.tx))) return;
+    throw new CacheMisuseError(
+      `The table ${table} is cached: write it in the transaction of cache.write, @CacheEvict or @CachePut`,
+    );
   }
 }

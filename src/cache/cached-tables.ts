@@ -1,4 +1,3 @@
-import { Injectable } from '@nestjs/common';
 import { ALL, tagOf, type Tag } from './tags.js';
 
 export interface CachedTable {
@@ -10,14 +9,21 @@ export interface CachedTable {
 }
 
 /** The tables that entries are made from. Features list theirs, so that outside changes find tags. */
-@Injectable()
 export class CachedTables {
   private readonly tables = new Map<string, Required<CachedTable>>();
+
+  constructor(tables: (string | CachedTable)[] = []) {
+    this.add(...tables.map((table) => (typeof table === 'string' ? { table } : table)));
+  }
 
   add(...tables: CachedTable[]): void {
     for (const { table, taggedAs = table, idColumn = 'id' } of tables) {
       this.tables.set(table, { table, taggedAs, idColumn });
     }
+  }
+
+  has(table: string): boolean {
+    return this.tables.has(table);
   }
 
   get names(): string[] {

@@ -11,7 +11,7 @@ export class Cached<T> {
     readonly key?: string,
   ) {}
 
-  /** What the body of a `@Cacheable` method returns. `null` means "there is no such thing". */
+  /** What the body of a `@CacheableResponse` method returns. `null` means "there is no such thing". */
   static of<T>(value: T | Cached<T>): Cached<T> {
     if (value instanceof Cached) return value;
     return new Cached(new Payload(Buffer.from(JSON.stringify(value ?? null))), 'database');

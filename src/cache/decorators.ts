@@ -1,11 +1,12 @@
-import type { CachePolicy } from './cache-policy.js';
+import type { CachePolicy, CacheRead } from './cache-policy.js';
 import type { CacheService } from './cache.service.js';
 import type { Cached } from './cached.js';
+import { CacheMisuseError } from './errors.js';
 import type { Tag } from './tags.js';
 
 /** The decorators find the cache on the object whose method they wrap. */
 export interface UsesCache {
-  readonly cache: CacheService;
+  readonly cache: CacheService<unknown>;
 }
 
 type Method<Args extends unknown[], Result> = (...args: Args) => Promise<Result>;
@@ -34,16 +35,36 @@ export interface CacheableOptions<Args extends unknown[]> extends CachePolicy {
   tags: (...args: Args) => Tag[];
 }
 
-/** Cache-aside: the method is the loader of `CacheService.getOrLoad`, and returns `Cached.of(…)`. */
+/**
+ * Cache-aside: the method is the loader of `CacheService.getOrLoad`. Its callers get a frozen copy
+ * of its result, as JSON gives it. It can add tags or limit its validity on `cache.currentLoad`.
+ */
 export function Cacheable<Args extends unknown[]>(
+  options: CacheableOptions<Args>,
+): DecoratorOf<UsesCache, Method<[...Args, ...never[]], unknown>> {
+  return around<UsesCache, Args, unknown>((self, call, args) =>
+    self.cache.getOrLoad(toRead(options, args), call),
+  );
+}
+
+/** Like `@Cacheable`, for a method that returns `Cached.of(…)`: bytes that are ready to send. */
+export function CacheableResponse<Args extends unknown[]>(
   options: CacheableOptions<Args>,
 ): DecoratorOf<UsesCache, Method<[...Args, ...never[]], Cached<unknown>>> {
   return around<UsesCache, Args, Cached<unknown>>((self, call, args) =>
-    self.cache.getOrLoad(
-      { ...options, key: options.key?.(...args), tags: options.tags(...args) },
-      call,
-    ),
+    self.cache.read(toRead(options, args), call),
   );
+}
+
+function toRead<Args extends unknown[]>(options: CacheableOptions<Args>, args: Args): CacheRead {
+  const { prefix, ttlSeconds, nullTtlSeconds, staleIfDown } = options;
+  const key = options.key?.(...args);
+  // Either mistake would give different calls the same entry.
+  if (typeof key === 'object' || (!options.key && args.length > 0)) {
+    throw new CacheMisuseError(`${prefix} needs a key that makes a string of its arguments`);
+  }
+  const tags = (): Tag[] => options.tags(...args);
+  return { prefix, key, tags, ttlSeconds, nullTtlSeconds, staleIfDown };
 }
 
 export interface CacheEvictOptions<Args extends unknown[], Result> {
@@ -52,8 +73,8 @@ export interface CacheEvictOptions<Args extends unknown[], Result> {
 }
 
 /**
- * Invalidation: the method runs inside `CacheService.write`, whose transaction it joins by calling
- * `database.transaction`. The next read loads the new value.
+ * Invalidation: the method runs inside `CacheService.write`, and writes in
+ * `cache.currentTransaction`. The next read loads the new value.
  */
 export function CacheEvict<Args extends unknown[], Result>(
   options: CacheEvictOptions<Args, Result>,
@@ -66,7 +87,7 @@ export interface CachePutOptions<Self, Args extends unknown[], Result> extends C
   Result
 > {
   /** Calls the `@Cacheable` method whose entry is to be ready. */
-  reload: (self: Self, result: Result) => Promise<Cached<unknown>>;
+  reload: (self: Self, result: Result) => Promise<unknown>;
 }
 
 /**
@@ -79,7 +100,11 @@ export function CachePut<Self extends UsesCache, Args extends unknown[], Result>
   return around<Self, Args, Result>(async (self, call, args) => {
     const result = await evict(self, call, args, options);
     // The write is committed. A failed reload only means that the next read loads.
-    await options.reload(self, result).catch(() => undefined);
+    await options
+      .reload(self, result)
+      .catch((error: unknown) =>
+        self.cache.counters.recordFailure({ operation: 'write_through', error }),
+      );
     return result;
   });
 }

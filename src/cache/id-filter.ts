@@ -1,9 +1,8 @@
 import { BloomFilter } from 'bloomfilter';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { detached } from '../platform/async.js';
-import type { Database } from '../platform/database/database.js';
-import type { CacheClock } from './cache-clock.js';
 import type { CacheCounters } from './cache-counters.js';
+import type { CacheClock, Stamp } from './clock/cache-clock.js';
+import { currentScope, detached } from './scope.js';
 import { bucketsOfWholeTable, bucketsRead, tagOf } from './tags.js';
 
 const FALSE_POSITIVE_RATE = 0.001;
@@ -15,9 +14,16 @@ const REBUILD_WAIT_MS = 500;
 /** How many absent ids may get past on account of newer writes before a rebuild pays. */
 const MAX_OVERRULED = 25;
 
+/** How an {@link IdFilter} reads the ids of its table. */
+export interface IdSource {
+  count(): Promise<number>;
+  /** The lowest ids above `after`, in order. */
+  idsAfter(after: number, limit: number): Promise<number[]>;
+}
+
 interface Snapshot {
   ids: BloomFilter;
-  stamp: number;
+  stamp: Stamp;
   expiresAt: number;
   overruled: number;
 }
@@ -35,13 +41,14 @@ export class IdFilter {
 
   constructor(
     private readonly table: string,
+    private readonly source: IdSource,
     private readonly clock: CacheClock,
-    private readonly database: Database,
     private readonly counters: CacheCounters,
   ) {}
 
   /** True if the row certainly does not exist. False if it may, or if we cannot tell. */
   async rulesOut(id: number): Promise<boolean> {
+    // The read that follows asks the clock again, and reports its error.
     const need = await this.clock.sync().catch(() => undefined);
     if (need === undefined) return false;
     if (!this.usable(need)) await this.rebuild();
@@ -55,6 +62,7 @@ export class IdFilter {
       if (++snapshot.overruled >= MAX_OVERRULED) void this.rebuild();
       return false;
     }
+    currentScope().load?.addTags(tagOf(this.table, id));
     this.counters.ruledOut++;
     return true;
   }
@@ -71,7 +79,9 @@ export class IdFilter {
     return (this.building ??= detached(() =>
       Promise.race([
         this.build()
-          .catch(() => undefined) // Reads go on without a filter, and meet the error themselves.
+          .catch((error: unknown) =>
+            this.counters.recordFailure({ operation: 'id_filter', prefix: this.table, error }),
+          )
           .finally(() => (this.building = undefined)),
         sleep(REBUILD_WAIT_MS, undefined, { ref: false }),
       ]),
@@ -79,21 +89,16 @@ export class IdFilter {
   }
 
   private async build(): Promise<void> {
-    const stamp = this.clock.seen;
+    const stamp = this.clock.now;
     const expiresAt = performance.now() + TTL_MS;
-    const [{ total }] = await this.query<[{ total: number }]>('COUNT(*) AS total', '');
+    const total = await this.source.count();
     const ids = BloomFilter.withTargetError(Math.max(total, 1000), FALSE_POSITIVE_RATE);
     // In pages, so that a large table never stalls the event loop.
     for (let after: number | undefined = -1; after !== undefined;) {
-      const page = `WHERE id > ${after} ORDER BY id LIMIT ${IDS_PER_QUERY}`;
-      const rows: { id: number }[] = await this.query('id', page);
-      for (const { id } of rows) ids.add(id);
-      after = rows[IDS_PER_QUERY - 1]?.id;
+      const page: number[] = await this.source.idsAfter(after, IDS_PER_QUERY);
+      for (const id of page) ids.add(id);
+      after = page[IDS_PER_QUERY - 1];
     }
     this.snapshot = { ids, stamp, expiresAt, overruled: 0 };
-  }
-
-  private query<Rows>(columns: string, rest: string): Promise<Rows> {
-    return this.database.read((db) => db.query(`SELECT ${columns} FROM ${this.table} ${rest}`));
   }
 }

@@ -1,12 +1,27 @@
-export { BinlogFollower } from './binlog/binlog-follower.js';
 export { CacheCounters } from './cache-counters.js';
-export { CacheWarmer } from './cache-warmer.js';
-export { CacheModule } from './cache.module.js';
-export { CacheService } from './cache.service.js';
-export { CachedTables } from './cached-tables.js';
-export { Cached } from './cached.js';
-export { Cacheable, CacheEvict, CachePut } from './decorators.js';
-export { CachedEndpoint } from './http/cached-endpoint.js';
-export type { IdFilter } from './id-filter.js';
+export type { CachePolicy, CacheRead, LoadContext, Loader } from './cache-policy.js';
+export { CacheModule, type CacheModuleAsyncOptions } from './cache.module.js';
+export { CacheService, type Written } from './cache.service.js';
+export { CachedTables, type CachedTable } from './cached-tables.js';
+export * from './decorators.js';
+export * from './errors.js';
+export { hashOfCode } from './hash-of-code.js';
+export type { CacheFailure, CacheModuleOptions, CacheShed } from './options.js';
+export { withReadSignal } from './scope.js';
 export { ALL, tagOf, type Tag } from './tags.js';
 export { MemoryTier } from './tiers/memory-tier.js';
+
+// The clock's port, and its adapter for TypeORM.
+export * from './clock/clock-store.js';
+export { CacheClockMigration } from './typeorm/cache-clock-migration.js';
+export type { PollRow } from './typeorm/clock-sql.js';
+export { TypeOrmClockStore, type TypeOrmWriteOptions } from './typeorm/typeorm-clock-store.js';
+
+// Optional: HTTP responses, the id filter and the binary log.
+export { BinlogFollower } from './binlog/binlog-follower.js';
+export type { BinlogOptions } from './binlog/binlog-options.js';
+export { Cached, type Source } from './cached.js';
+export { CachedResponseInterceptor } from './http/cached-response.interceptor.js';
+export { represent, type Representation } from './http/representation.js';
+export type { IdFilter, IdSource } from './id-filter.js';
+export type { Payload } from './payload.js';

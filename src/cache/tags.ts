@@ -9,7 +9,7 @@ export type Tag = string;
 
 export const ALL: Tag = 'all';
 
-export function tagOf(table: string, id?: number): Tag {
+export function tagOf(table: string, id?: number | string): Tag {
   return id === undefined ? table : `${table}:${id}`;
 }
 

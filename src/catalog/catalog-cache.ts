@@ -1,5 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { CachedTables, CacheWarmer } from '../cache/index.js';
+import { CachedTables } from '../cache/index.js';
+import { CacheWarmer } from '../caching/index.js';
 import { CategoriesService } from './categories/categories.service.js';
 import { MAX_DEPTH } from './categories/tree-rules.js';
 import { MenuService } from './menu/menu.service.js';

@@ -1,5 +1,4 @@
 import { Module } from '@nestjs/common';
-import { CacheModule } from '../cache/index.js';
 import { StockModule } from '../stock/index.js';
 import { CatalogCache } from './catalog-cache.js';
 import { CategoriesController } from './categories/categories.controller.js';
@@ -12,7 +11,7 @@ import { ProductsController } from './products/products.controller.js';
 import { ProductsService } from './products/products.service.js';
 
 @Module({
-  imports: [CacheModule, StockModule],
+  imports: [StockModule],
   controllers: [MenuController, CategoriesController, ProductsController],
   providers: [
     CatalogCache,

@@ -1,7 +1,6 @@
 import { Module } from '@nestjs/common';
-import { CacheModule } from '../cache/index.js';
 import { CatalogModule } from '../catalog/catalog.module.js';
 import { DemoSeeder } from './demo-seeder.js';
 
-@Module({ imports: [CacheModule, CatalogModule], providers: [DemoSeeder] })
+@Module({ imports: [CatalogModule], providers: [DemoSeeder] })
 export class DemoModule {}

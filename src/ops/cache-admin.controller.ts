@@ -1,6 +1,7 @@
 import { Body, Controller, Post } from '@nestjs/common';
 import { z } from 'zod';
-import { ALL, CachedTables, CacheService, CacheWarmer } from '../cache/index.js';
+import { ALL, CachedTables, CacheService } from '../cache/index.js';
+import { CacheWarmer } from '../caching/index.js';
 import { Endpoint } from '../platform/http/endpoint.js';
 import { Problem } from '../platform/problem.js';
 

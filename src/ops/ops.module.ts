@@ -1,5 +1,4 @@
 import { Module } from '@nestjs/common';
-import { CacheModule } from '../cache/index.js';
 import { SETTINGS, type Settings } from '../platform/config/settings.js';
 import { RedisHealth } from '../platform/redis-health.js';
 import { redisOptions } from '../platform/redis-options.js';
@@ -24,7 +23,7 @@ function chooseRoster(settings: Settings, health: RedisHealth, reporter: Reporte
 }
 
 @Module({
-  imports: [CacheModule, StockModule],
+  imports: [StockModule],
   controllers: [
     ConsoleController,
     HealthController,

@@ -1,5 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { Cacheable, Cached, CacheEvict, CachePut, CacheService, tagOf } from '../cache/index.js';
+import {
+  CacheableResponse,
+  Cached,
+  CacheEvict,
+  CachePut,
+  CacheService,
+  tagOf,
+} from '../cache/index.js';
 import { Database } from '../platform/database/database.js';
 import { readCursor, toPage, type Page, type PageQuery } from '../platform/pagination.js';
 import { Problem } from '../platform/problem.js';
@@ -21,12 +28,12 @@ export class UsersService {
     return (await this.loadAll()).orThrow(() => new Problem(422, 'too_many_users', detail));
   }
 
-  @Cacheable({ prefix: 'user', key: (id: number) => id, tags: (id) => [tagOf('user', id)] })
+  @CacheableResponse({ prefix: 'user', key: (id: number) => id, tags: (id) => [tagOf('user', id)] })
   async findOne(id: number): Promise<Cached<User | null>> {
     return Cached.of(await this.database.read((db) => findUser(db, id)));
   }
 
-  @Cacheable({
+  @CacheableResponse({
     prefix: 'user-page',
     key: ({ limit, cursor = '' }: PageQuery) => `${limit}:${cursor}`,
     tags: () => [tagOf('user')],
@@ -56,7 +63,7 @@ export class UsersService {
   }
 
   /** Null if there are too many, so that the refusal is cached too. */
-  @Cacheable({ prefix: 'users', tags: () => [tagOf('user')] })
+  @CacheableResponse({ prefix: 'users', tags: () => [tagOf('user')] })
   private async loadAll(): Promise<Cached<UsersById | null>> {
     const users = await this.database.read((db) => findUsers(db, 0, MAX_LISTED + 1));
     const fits = users.length <= MAX_LISTED;

@@ -30,47 +30,47 @@ describeShop(
 
     test.each([0, false, '', [], null])('%j is a hit', async (value) => {
       const [read, load] = [entry(), vi.fn(async () => value)];
-      await cache().getOrLoad(read, load);
-      const again = await cache().getOrLoad(read, load);
+      await cache().read(read, load);
+      const again = await cache().read(read, load);
       expect([again.value, again.source, load.mock.calls.length]).toEqual([value, 'memory', 1]);
     });
 
     test('null has a TTL of its own, and 0 turns its caching off', async () => {
       const brief = entry({ nullTtlSeconds: 5 });
-      await cache().getOrLoad(brief, async () => null);
+      await cache().read(brief, async () => null);
       expect(memory().get(brief.prefix)!.expiresAt - performance.now()).toBeLessThanOrEqual(5000);
 
       const [never, load] = [entry({ nullTtlSeconds: 0 }), vi.fn(async () => null)];
-      await cache().getOrLoad(never, load);
-      await cache().getOrLoad(never, load);
+      await cache().read(never, load);
+      await cache().read(never, load);
       expect(load).toHaveBeenCalledTimes(2);
     });
 
     test('10,000 callers share one load', async () => {
       const [read, load] = [entry(), vi.fn(async () => 'value')];
-      const answers = await Promise.all(times(10_000, () => cache().getOrLoad(read, load)));
+      const answers = await Promise.all(times(10_000, () => cache().read(read, load)));
       expect(new Set(answers.map(({ value }) => value))).toEqual(new Set(['value']));
       expect(load).toHaveBeenCalledOnce();
     });
 
     test("a loader's error reaches its waiters and is not cached", async () => {
       const [read, load] = [entry(), vi.fn(() => Promise.reject(new Error('broken')))];
-      const failures = await Promise.allSettled(times(20, () => cache().getOrLoad(read, load)));
+      const failures = await Promise.allSettled(times(20, () => cache().read(read, load)));
       expect(failures.map((each: any) => each.reason.message)).toEqual(Array(20).fill('broken'));
       expect(load).toHaveBeenCalledOnce();
-      expect((await cache().getOrLoad(read, async () => 'mended')).value).toBe('mended');
+      expect((await cache().read(read, async () => 'mended')).value).toBe('mended');
     });
 
     test('a read after a write does not take the result of an older flight', async () => {
       const [read, source] = [entry(), { value: 'old' }];
       const held = heldLoader(source);
-      const before = cache().getOrLoad(read, held.load);
+      const before = cache().read(read, held.load);
       await held.hasRead;
       source.value = 'new';
       await cache().invalidate(['thing:1']);
       // A read of another key brings the clock up to date, so the next one joins the flight at once.
-      await cache().getOrLoad(entry(), async () => 0);
-      const after = cache().getOrLoad(read, async () => source.value);
+      await cache().read(entry(), async () => 0);
+      const after = cache().read(read, async () => source.value);
       await new Promise(setImmediate);
       held.release();
       expect([(await before).value, (await after).value]).toEqual(['old', 'new']);
@@ -78,33 +78,33 @@ describeShop(
 
     test('a read near expiry is a hit, and its refresh cannot undo a write', async () => {
       const [read, source] = [entry(), { value: 'old' }];
-      await cache().getOrLoad(read, async () => source.value);
+      await cache().read(read, async () => source.value);
       // Ages the entry in both tiers: this replica's copy is due, and the shared one is gone.
       await cache().invalidate(['thing:1']);
       const aged = { ...memory().get(read.prefix)!, buckets: [], refreshAt: 0 };
       memory().set(read.prefix, aged);
 
       const held = heldLoader(source);
-      expect((await cache().getOrLoad(read, held.load)).source).toBe('memory');
+      expect((await cache().read(read, held.load)).source).toBe('memory');
       await held.hasRead;
       source.value = 'new';
       await cache().invalidate(['thing:1']);
       held.release();
       await waitFor(() => expect(memory().get(read.prefix)).not.toBe(aged));
-      expect((await cache().getOrLoad(read, async () => source.value)).value).toBe('new');
+      expect((await cache().read(read, async () => source.value)).value).toBe('new');
     });
 
     test('an entry that nobody reads expires', async () => {
       const read = entry({ ttlSeconds: 0.1 });
-      await cache().getOrLoad(read, async () => 'first');
+      await cache().read(read, async () => 'first');
       const { expiresAt } = memory().get(read.prefix)!;
       await waitFor(() => expect(performance.now()).toBeGreaterThan(expiresAt));
-      expect((await cache().getOrLoad(read, async () => 'second')).value).toBe('second');
+      expect((await cache().read(read, async () => 'second')).value).toBe('second');
     });
 
     test('entries loaded together expire apart, and within their TTL', async () => {
       const reads = times(60, () => entry({ ttlSeconds: 1000 }));
-      await Promise.all(reads.map((read) => cache().getOrLoad(read, async () => 1)));
+      await Promise.all(reads.map((read) => cache().read(read, async () => 1)));
       const left = reads.map(({ prefix }) => memory().get(prefix)!.expiresAt - performance.now());
       expect(Math.max(...left)).toBeLessThanOrEqual(1_000_000);
       expect(Math.min(...left)).toBeGreaterThan(780_000);
@@ -113,13 +113,9 @@ describeShop(
 
     test('no more than CACHE_MAX_LOADS loads run at once', async () => {
       const release = gate();
-      const { acquired } = shop.app.get(LockService).counters();
       const load = vi.fn(() => release.opened);
-      const answers = times(10, () => cache().getOrLoad(entry(), load));
-      await waitFor(() => {
-        expect(shop.app.get(LockService).counters().acquired).toBe(acquired + 10);
-        expect(load).toHaveBeenCalledTimes(3);
-      });
+      const answers = times(10, () => cache().read(entry(), load));
+      await waitFor(() => expect(load).toHaveBeenCalledTimes(3));
       await cache().invalidate([]);
       expect(load).toHaveBeenCalledTimes(3);
       release.open();
@@ -129,18 +125,16 @@ describeShop(
 
     test('a waiter has a deadline; the load goes on', async () => {
       const [read, held] = [entry(), heldLoader({ value: 'late' })];
-      await expect(cache().getOrLoad(read, held.load)).rejects.toMatchObject({ status: 503 });
+      await expect(cache().read(read, held.load)).rejects.toMatchObject({ code: 'cache_timeout' });
       held.release();
-      expect((await cache().getOrLoad(read, async () => 'loaded twice')).value).toBe('late');
+      expect((await cache().read(read, async () => 'loaded twice')).value).toBe('late');
     });
 
     test('a write voids the entries whose tags overlap its own, and no others', async () => {
       const tags = ['thing', 'thing:1', 'thing:2', 'other'];
       const reads = tags.map((tag) => entry({ tags: [tag] }));
       const reloaded = async () => {
-        const answers = await Promise.all(
-          reads.map((read) => cache().getOrLoad(read, async () => 1)),
-        );
+        const answers = await Promise.all(reads.map((read) => cache().read(read, async () => 1)));
         return tags.filter((_, index) => answers[index].source === 'database');
       };
       const voidedBy = (written: string[]) => cache().invalidate(written).then(reloaded);
@@ -154,8 +148,7 @@ describeShop(
 
     test('memory stays within its size', async () => {
       const { loads } = shop.app.get(CacheCounters);
-      for (let n = 0; n < 30; n++)
-        await cache().getOrLoad(entry(), async () => 'x'.repeat(100_000));
+      for (let n = 0; n < 30; n++) await cache().read(entry(), async () => 'x'.repeat(100_000));
       expect(shop.app.get(CacheCounters).loads).toBe(loads + 30);
       expect(memory().size.entries).toBeLessThanOrEqual(10);
     });
@@ -163,7 +156,7 @@ describeShop(
     test('a cached read or a new lock inside a transaction is refused', async () => {
       const inTransaction = (work: () => Promise<unknown>) =>
         shop.app.get(Database).transaction(work);
-      await expect(inTransaction(() => cache().getOrLoad(entry(), async () => 1))).rejects.toThrow(
+      await expect(inTransaction(() => cache().read(entry(), async () => 1))).rejects.toThrow(
         /cached read must come before/,
       );
       await expect(

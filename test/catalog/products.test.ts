@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { ProductStore } from '../../src/catalog/products/product-store.js';
-import { Database } from '../../src/platform/database/database.js';
+import { CacheService } from '../../src/cache/index.js';
 import { describeShop } from '../support/shop.js';
 import { addCategory, addProduct, draftOf, get, namesOf, seed, unique } from './support.js';
 
@@ -185,12 +185,13 @@ describeShop('products', (shop) => {
       skus.map((_, n) => fields(n)),
     );
 
-    await shop.app.get(Database).transaction(async (tx) => {
+    await shop.app.get(CacheService).write(async (tx) => {
       const writes = (await store.findByIds(tx, ids)).map((current, n) => {
         return { current, draft: draftOf(fields((n + 1) % skus.length)) };
       });
       expect(await store.save(tx, writes)).toEqual(ids);
       expect(await store.findByIds(tx, ids)).toMatchObject(writes.map(({ draft }) => draft));
+      return { result: undefined, tags: ['product'] };
     });
     await get(shop, `/stock/items/${skus[0]}`);
   });

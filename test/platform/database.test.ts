@@ -1,15 +1,16 @@
-import { beforeEach, expect, test } from 'vitest';
+import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { Database } from '../../src/platform/database/database.js';
 import { gate, times } from '../cache/support.js';
 import { describeShop } from '../support/shop.js';
 
 describeShop('Database', (shop) => {
   const database = () => shop.app.get(Database);
-  const INSERT = "INSERT INTO user (username, email) VALUES (?, 'a@example.com')";
+  const INSERT = "INSERT INTO person (username, email) VALUES (?, 'a@example.com')";
   const count = () =>
-    database().read(async (db) => (await db.query('SELECT COUNT(*) AS n FROM user'))[0].n);
+    database().read(async (db) => (await db.query('SELECT COUNT(*) AS n FROM person'))[0].n);
 
-  beforeEach(() => shop.sql('DELETE FROM user'));
+  beforeAll(() => shop.sql('CREATE TABLE person (username VARCHAR(50), email VARCHAR(50))'));
+  beforeEach(() => shop.sql('DELETE FROM person'));
 
   test('of 50 parallel writes with one rollback, 49 survive', async () => {
     const write = (n: number) =>
@@ -57,6 +58,6 @@ describeShop('Database', (shop) => {
     );
     await expect(slow).rejects.toMatchObject({ status: 503, code: 'database_busy' });
     finish.open();
-    expect(await shop.sql('SELECT * FROM user')).toEqual([]);
+    expect(await shop.sql('SELECT * FROM person')).toEqual([]);
   });
 });

@@ -5,6 +5,7 @@ import supertest from 'supertest';
 import { afterAll, beforeAll, describe } from 'vitest';
 import { type Env, tempFolder } from '../../scripts/harness/index.js';
 import { AppModule } from '../../src/app.module.js';
+import { CacheService } from '../../src/cache/index.js';
 import { serveApiDocs } from '../../src/ops/openapi/api-docs.js';
 import { parseSettings } from '../../src/platform/config/settings.js';
 import { Database } from '../../src/platform/database/database.js';
@@ -57,7 +58,9 @@ export async function startShop(backend: Backend, overrides: Env = {}) {
     admin: clientOf(url, env.ADMIN_TOKEN),
     /** Direct SQL, behind the cache's back. */
     sql: <Rows = any[]>(sql: string, parameters?: unknown[]) =>
-      app.get(Database).transaction((tx) => tx.query<Rows>(sql, parameters)),
+      app
+        .get(CacheService)
+        .bypass(() => app.get(Database).transaction((tx) => tx.query<Rows>(sql, parameters))),
     async stop() {
       await app.close();
       await folder.remove();

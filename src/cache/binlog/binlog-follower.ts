@@ -1,14 +1,11 @@
 import { Inject, Injectable, Logger } from '@nestjs/common';
 import type { OnApplicationBootstrap, OnModuleDestroy, OnModuleInit } from '@nestjs/common';
-import type { ConnectionOptions } from 'mysql2';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LockService } from '../../lock/index.js';
-import { SETTINGS, type Settings } from '../../platform/config/settings.js';
-import { Database } from '../../platform/database/database.js';
-import { mysqlOptions } from '../../platform/database/mysql-options.js';
 import { CacheService } from '../cache.service.js';
 import { CachedTables } from '../cached-tables.js';
+import { CACHE_CONFIG, CACHE_LOCKS, type CacheConfig, type CacheLocks } from '../options.js';
 import { ALL } from '../tags.js';
+import type { BinlogOptions } from './binlog-options.js';
 import { checkBinlog, endOfBinlog, inspectSource, type Source } from './binlog-requirements.js';
 import { isPositionLost, streamBinlog, type Position } from './binlog-stream.js';
 import { ChangeCollector, CLOCK_TABLE, type Changes } from './change-collector.js';
@@ -37,28 +34,29 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
   interruption?: string;
   private readonly logger = new Logger('Binlog');
   private readonly stop = new AbortController();
-  private readonly server?: ConnectionOptions;
   private running?: Promise<void>;
   private breaks = 0;
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: Settings,
-    private readonly database: Database,
+    @Inject(CACHE_CONFIG) private readonly config: CacheConfig,
+    @Inject(CACHE_LOCKS) private readonly locks: CacheLocks,
     private readonly cache: CacheService,
     private readonly tables: CachedTables,
-    private readonly locks: LockService,
-  ) {
-    if (settings.BINLOG) this.server = mysqlOptions(settings.DATABASE_URL!, settings);
+  ) {}
+
+  /** Without the option nothing gets as far as using this. */
+  private get binlog(): BinlogOptions {
+    return this.config.binlog!;
   }
 
   async onModuleInit(): Promise<void> {
-    if (!this.server) return;
-    await this.resumePoint(await checkBinlog(this.database, this.server));
+    if (!this.config.binlog) return;
+    await this.resumePoint(await checkBinlog(this.binlog.database, this.binlog.server));
   }
 
   /** Not sooner: by now every feature has listed its tables. */
   onApplicationBootstrap(): void {
-    if (this.server) this.running = this.run(this.server);
+    if (this.config.binlog) this.running = this.run();
   }
 
   async onModuleDestroy(): Promise<void> {
@@ -66,15 +64,15 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
     await this.running;
   }
 
-  private async run(server: ConnectionOptions): Promise<void> {
+  private async run(): Promise<void> {
     const { signal } = this.stop;
-    const lock = { signal, watchdogMs: this.settings.LOCK_LEASE_MS, counted: false };
+    const lock = { signal, watchdogMs: this.config.lockLeaseMs, counted: false };
     while (!signal.aborted) {
       try {
         await this.locks.withBestEffortLock('binlog', lock, (hold) => {
           const termEndsAt = performance.now() + UNLOCKED_TERM_MS;
           const isOver = (): boolean => hold?.signal.aborted ?? performance.now() > termEndsAt;
-          return this.follow(server, () => signal.aborted || isOver());
+          return this.follow(() => signal.aborted || isOver());
         });
         this.following = false;
       } catch (error) {
@@ -88,14 +86,15 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
     }
   }
 
-  private async follow(server: ConnectionOptions, isOver: () => boolean): Promise<void> {
+  private async follow(isOver: () => boolean): Promise<void> {
+    const { server, database } = this.binlog;
     // Asked each time: after a restart or a failover, the server may have other settings.
-    const source = await inspectSource(this.database, server.database!);
+    const source = await inspectSource(database, server.database!);
     const from = await this.resumePoint(source);
-    const check = new CheckpointCheck(from, await endOfBinlog(this.database));
+    const check = new CheckpointCheck(from, await endOfBinlog(database));
     const collector = new ChangeCollector(source.databases, this.tables, from.file);
     const names = [...this.tables.names, CLOCK_TABLE, CHECKPOINT_TABLE];
-    const tables = Object.fromEntries(source.databases.map((database) => [database, names]));
+    const tables = Object.fromEntries(source.databases.map((name) => [name, names]));
     const done = new AbortController();
     let failure: Error | undefined;
     let hasConnected = false;
@@ -139,7 +138,7 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
   }
 
   private async resumePoint(source: Source): Promise<Position> {
-    const stored = await this.database.read(readCheckpoint);
+    const stored = await readCheckpoint(this.binlog.database);
     if (!stored) return this.skipToEnd(source, 'No position is stored');
     if ((stored.serverId ?? source.serverId) === source.serverId) return stored;
     return this.skipToEnd(source, `The stored position is that of server ${stored.serverId}`);
@@ -147,7 +146,7 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
 
   /** What happened before the log's end is unknown, so all that is cached may be wrong. */
   private async skipToEnd(source: Source, reason: string): Promise<Position> {
-    const position = await endOfBinlog(this.database);
+    const position = await endOfBinlog(this.binlog.database);
     await this.apply(source, { tags: new Set([ALL]), position });
     this.logger.log('Invalidated everything, to follow the binary log from its end', { reason });
     this.breaks = 0;

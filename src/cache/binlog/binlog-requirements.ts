@@ -1,5 +1,5 @@
 import type { ConnectionOptions } from 'mysql2';
-import type { Database } from '../../platform/database/database.js';
+import type { Queryable } from './binlog-options.js';
 import { streamBinlog, type Position } from './binlog-stream.js';
 
 /** A server that lacks one of these variables also lacks the feature. */
@@ -20,21 +20,17 @@ export interface Source {
 }
 
 /** Where the server will write its next event. */
-export async function endOfBinlog(database: Database): Promise<Position> {
-  const logs = await database.read((db) =>
-    db.query<{ Log_name: string; File_size: number }[]>('SHOW BINARY LOGS'),
-  );
+export async function endOfBinlog(database: Queryable): Promise<Position> {
+  const logs = await database.query<{ Log_name: string; File_size: number }[]>('SHOW BINARY LOGS');
   const last = logs.at(-1)!;
-  return { file: last.Log_name, position: last.File_size };
+  return { file: last.Log_name, position: Number(last.File_size) };
 }
 
 /** Throws, naming the fix, unless the server logs the database's changes in a form that we read. */
-export async function inspectSource(database: Database, name: string): Promise<Source> {
-  const rows = await database.read((db) =>
-    db.query<{ Variable_name: string; Value: string }[]>(
-      'SHOW GLOBAL VARIABLES WHERE Variable_name IN (?)',
-      [[...Object.keys(REQUIRED), 'server_id', 'lower_case_table_names', 'version']],
-    ),
+export async function inspectSource(database: Queryable, name: string): Promise<Source> {
+  const rows = await database.query<{ Variable_name: string; Value: string }[]>(
+    'SHOW GLOBAL VARIABLES WHERE Variable_name IN (?)',
+    [[...Object.keys(REQUIRED), 'server_id', 'lower_case_table_names', 'version']],
   );
   const variables = Object.fromEntries(rows.map((row) => [row.Variable_name, row.Value]));
   for (const [variable, { value, fix }] of Object.entries(REQUIRED)) {
@@ -48,14 +44,12 @@ export async function inspectSource(database: Database, name: string): Promise<S
   return { serverId: Number(variables.server_id), databases };
 }
 
-async function checkFilters(database: Database, version: string, names: string[]): Promise<void> {
+async function checkFilters(database: Queryable, version: string, names: string[]): Promise<void> {
   // MySQL renamed the statement in 8.2, and dropped the old name in 8.4.
   const hasOldName = /MariaDB|^5\.|^8\.[01]\./.test(version);
-  const [{ Binlog_Do_DB: only, Binlog_Ignore_DB: ignored }] = await database.read((db) =>
-    db.query<[{ Binlog_Do_DB: string; Binlog_Ignore_DB: string }]>(
-      hasOldName ? 'SHOW MASTER STATUS' : 'SHOW BINARY LOG STATUS',
-    ),
-  );
+  const [{ Binlog_Do_DB: only, Binlog_Ignore_DB: ignored }] = await database.query<
+    [{ Binlog_Do_DB: string; Binlog_Ignore_DB: string }]
+  >(hasOldName ? 'SHOW MASTER STATUS' : 'SHOW BINARY LOG STATUS');
   const isIn = (list: string): boolean => list.split(',').some((name) => names.includes(name));
   // With a list of databases to log, the server does not look at the list to ignore.
   if (only ? isIn(only) : !isIn(ignored)) return;
@@ -65,7 +59,7 @@ async function checkFilters(database: Database, version: string, names: string[]
 }
 
 /** Throws, naming the fix, unless this user can follow this server's binary log. */
-export async function checkBinlog(database: Database, server: ConnectionOptions): Promise<Source> {
+export async function checkBinlog(database: Queryable, server: ConnectionOptions): Promise<Source> {
   try {
     const source = await inspectSource(database, server.database!);
     // Grants can come through roles and wildcards, so the only sure test is to read an event.

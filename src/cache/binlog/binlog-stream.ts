@@ -2,10 +2,10 @@ import ZongJi, { type AnyBinlogEvent } from '@vlasky/zongji';
 import type { Connection, ConnectionOptions } from 'mysql2';
 import { randomInt } from 'node:crypto';
 import type { Socket } from 'node:net';
-import { supervise } from '../../platform/async.js';
 
 const HEARTBEAT_NS = 500_000_000;
-const SILENCE_LIMIT_MS = 3000;
+/** Three seconds, counted in ticks so that a process which was stopped first reads its socket. */
+const SILENCE = { tickMs: 250, maxTicks: 12 };
 /** `unknown` is there for the event that a server writes when it stops. */
 const EVENTS = [
   'rotate',
@@ -60,15 +60,18 @@ export async function streamBinlog(
     (error) => error && zongji.emit('error', error),
   );
 
-  let heard = { bytes: 0, atMs: 0 };
+  let [bytesRead, silentTicks] = [0, 0];
+  const watchdog = setInterval(() => {
+    silentTicks = connection.stream.bytesRead > bytesRead ? 0 : silentTicks + 1;
+    bytesRead = connection.stream.bytesRead;
+    if (silentTicks < SILENCE.maxTicks) return;
+    const silence = new Error('The server sends no heartbeat');
+    zongji.emit('error', Object.assign(silence, { code: 'ETIMEDOUT' }));
+  }, SILENCE.tickMs);
   try {
-    await supervise(ended, (waitedMs) => {
-      const bytes = connection.stream.bytesRead;
-      if (bytes > heard.bytes) heard = { bytes, atMs: waitedMs };
-      if (waitedMs - heard.atMs < SILENCE_LIMIT_MS) return;
-      throw Object.assign(new Error('The server sends no heartbeat'), { code: 'ETIMEDOUT' });
-    });
+    await ended;
   } finally {
+    clearInterval(watchdog);
     signal.removeEventListener('abort', stop);
     zongji.stop();
   }

@@ -1,5 +1,5 @@
 import type { AnyBinlogEvent, RowData } from '@vlasky/zongji';
-import type { EntityManager } from 'typeorm';
+import type { Queryable } from './binlog-options.js';
 import type { Position } from './binlog-stream.js';
 
 export const CHECKPOINT_TABLE = 'cache_binlog';
@@ -12,17 +12,19 @@ export interface Checkpoint extends Position {
   serverId?: number;
 }
 
-export async function readCheckpoint(db: EntityManager): Promise<Checkpoint | undefined> {
+export async function readCheckpoint(db: Queryable): Promise<Checkpoint | undefined> {
   const rows = await db.query<(Position & { id: number })[]>(
     `SELECT id, file, position FROM ${CHECKPOINT_TABLE}`,
   );
   const stored = rows.find(({ id }) => id === POSITION_ROW);
-  const serverId = rows.find(({ id }) => id === SERVER_ROW)?.position;
-  return stored && { file: stored.file, position: stored.position, serverId };
+  const server = rows.find(({ id }) => id === SERVER_ROW);
+  // Some drivers give a BIGINT as a string.
+  const serverId = server && Number(server.position);
+  return stored && { file: stored.file, position: Number(stored.position), serverId };
 }
 
 export async function storeCheckpoint(
-  tx: EntityManager,
+  tx: Queryable,
   { file, position, serverId }: Required<Checkpoint>,
 ): Promise<void> {
   await tx.query(

@@ -12,9 +12,6 @@ const CACHE_STATUS: Record<Source, string> = {
   stale: 'catalog-service; hit; detail=stale',
 };
 
-/** Browsers and CDNs may keep a public answer, but must ask before each use: a 304 is cheap. */
-export const PUBLIC_CACHE_CONTROL = 'public, no-cache';
-
 export interface Representation {
   status: 200 | 304;
   headers: Record<string, string | number>;
@@ -45,6 +42,13 @@ export function represent(
   return { status: 200, headers, body };
 }
 
-function acceptsGzip(header: string | undefined): boolean {
-  return header !== undefined && negotiate(header, ['gzip', 'identity']) === 'gzip';
+/** Nearly all clients send the same header, so the last verdict saves parsing it. */
+let last = { header: '', acceptsGzip: false };
+
+function acceptsGzip(header = ''): boolean {
+  if (header === '') return false;
+  if (header !== last.header) {
+    last = { header, acceptsGzip: negotiate(header, ['gzip', 'identity']) === 'gzip' };
+  }
+  return last.acceptsGzip;
 }

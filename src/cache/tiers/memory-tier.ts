@@ -1,16 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { SETTINGS, type Settings } from '../../platform/config/settings.js';
-import type { Stamped } from '../cache-clock.js';
-import type { Payload } from '../payload.js';
-
-/** Times are on `performance.now()`. */
-export interface Entry extends Stamped {
-  readonly payload: Payload;
-  /** From here on, a read also starts a reload in the background. */
-  readonly refreshAt: number;
-  readonly expiresAt: number;
-}
+import { CACHE_CONFIG, type CacheConfig } from '../options.js';
+import type { Entry } from './entry.js';
 
 /** What the objects around the bytes take, which for a small entry is most of it. */
 const ENTRY_OVERHEAD_BYTES = 1200;
@@ -20,11 +11,11 @@ const ENTRY_OVERHEAD_BYTES = 1200;
 export class MemoryTier {
   private readonly entries: LRUCache<string, Entry>;
 
-  constructor(@Inject(SETTINGS) settings: Settings) {
+  constructor(@Inject(CACHE_CONFIG) config: CacheConfig) {
     this.entries = new LRUCache({
-      maxSize: settings.CACHE_MEMORY_MB * 1024 * 1024,
-      sizeCalculation: ({ payload }, key) =>
-        ENTRY_OVERHEAD_BYTES + 2 * key.length + payload.body.length + (payload.gzip?.length ?? 0),
+      maxSize: Math.round(config.memoryMb * 1024 * 1024),
+      sizeCalculation: ({ payload, buckets }, key) =>
+        ENTRY_OVERHEAD_BYTES + 2 * key.length + 8 * buckets.length + payload.bytes,
     });
   }
 

@@ -1,58 +1,122 @@
-import type { OnApplicationShutdown } from '@nestjs/common';
+import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { hash } from 'node:crypto';
-import type { RedisConnection } from '../../redis/redis-connection.js';
+import { RedisConnection, Script, usesRedis, type Command } from '../../redis/index.js';
+import { CacheCounters } from '../cache-counters.js';
+import { CACHE_CONFIG, type CacheConfig } from '../options.js';
 import { Payload } from '../payload.js';
-import type { SharedEntry, SharedTier } from './shared-tier.js';
+import type { Entry } from './entry.js';
 
-const HEADER = /^(\d+) (\d+) (\S+)\n/;
-const MAX_HEADER_BYTES = 100;
+/** It is given a key so that Redis Cluster asks the server which holds that key. */
+const TIME = new Script<[seconds: string, microseconds: string]>("return redis.call('TIME')");
+const SEAL_LENGTH = 27;
 
-/** An entry is a line `stamp ttl seal`, then its JSON. */
-export class RedisTier implements SharedTier, OnApplicationShutdown {
+/** An entry as replicas exchange it. */
+export interface SharedEntry extends Omit<Entry, 'stamp'> {
+  version: number;
+  /** `CacheClock.digest` of its buckets, taken after the load. */
+  digest: string;
+}
+
+/** Times are counted from the key's expiry, so the replicas' wall clocks need not agree. */
+interface Header {
+  version: number;
+  digest: string;
+  buckets: readonly number[];
+  lifeMs: number;
+  refreshBeforeMs: number;
+  /** Null for no limit. */
+  validAfterMs: number | null;
+}
+
+/**
+ * Where replicas leave loaded entries for each other. It never fails: trouble is a miss.
+ * A stored value is a checksum, a header, a line break, and the JSON. Each command names one key.
+ */
+@Injectable()
+export class RedisTier implements OnApplicationShutdown {
+  private readonly redis?: RedisConnection;
+  private readonly prefix: string;
+
   constructor(
-    private readonly redis: RedisConnection,
-    private readonly prefix: string,
-  ) {}
+    @Inject(CACHE_CONFIG) config: CacheConfig,
+    private readonly counters: CacheCounters,
+  ) {
+    this.prefix = `${config.keyPrefix ?? ''}cache:${config.version}:`;
+    if (!usesRedis(config)) return;
+    this.redis = new RedisConnection(config, { keyPrefix: this.prefix, skipWhenSlow: true });
+  }
+
+  /** False without Redis, and while it is down or slow. */
+  get usable(): boolean {
+    return this.redis !== undefined && this.redis.available && !this.redis.slow;
+  }
+
+  async connect(): Promise<void> {
+    await this.redis?.connect();
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.redis?.close();
+  }
 
   async get(key: string): Promise<SharedEntry | undefined> {
+    const name = this.prefix + key;
     const askedAt = performance.now();
-    // The time left comes from Redis, so the replicas' wall clocks need not agree.
-    const replies = await this.redis
-      .run((client) =>
-        client
-          .multi()
-          .getBuffer(this.prefix + key)
-          .pttl(this.prefix + key)
-          .exec(),
-      )
-      .catch(() => null);
+    const replies = await this.run((client) => client.multi().getBuffer(name).pttl(name).exec());
     const [stored, leftMs = 0] = (replies ?? []).map(([, reply]) => reply) as [Buffer?, number?];
-    const header = stored && HEADER.exec(stored.toString('latin1', 0, MAX_HEADER_BYTES));
-    if (!header || leftMs <= 0) return undefined;
-    const ttlMs = Number(header[2]);
-    const entry = {
-      payload: new Payload(stored.subarray(header[0].length)),
-      stamp: Number(header[1]),
-      ttlMs,
-      expiresAt: askedAt + Math.min(leftMs, ttlMs),
-    };
-    return header[3] === seal(key, entry) ? entry : undefined;
+    const headerEnd = stored?.indexOf('\n') ?? -1;
+    if (!stored || headerEnd < 0 || leftMs <= 0) return undefined;
+
+    const text = stored.toString('latin1', SEAL_LENGTH, headerEnd);
+    const payload = new Payload(stored.subarray(headerEnd + 1));
+    if (stored.toString('latin1', 0, SEAL_LENGTH) !== seal(key, text, payload)) return undefined;
+    const { lifeMs, refreshBeforeMs, validAfterMs, ...rest } = JSON.parse(text) as Header;
+    // Redis rounds the time left up to a whole millisecond.
+    const expiresAt = askedAt + Math.min(leftMs - 1, lifeMs);
+    const validUntil = expiresAt + (validAfterMs ?? Infinity);
+    return { ...rest, payload, refreshAt: expiresAt - refreshBeforeMs, expiresAt, validUntil };
   }
 
   async set(key: string, entry: SharedEntry): Promise<void> {
-    const header = Buffer.from(`${entry.stamp} ${entry.ttlMs} ${seal(key, entry)}\n`);
-    const stored = Buffer.concat([header, entry.payload.body]);
-    await this.redis
-      .run((client) => client.set(this.prefix + key, stored, 'PX', entry.ttlMs))
-      .catch(() => undefined);
+    const { payload, version, digest, buckets, refreshAt, expiresAt, validUntil } = entry;
+    const lifeMs = Math.floor(expiresAt - performance.now());
+    if (lifeMs <= 0) return;
+    const text = JSON.stringify({
+      version,
+      digest,
+      buckets,
+      lifeMs,
+      refreshBeforeMs: Math.round(expiresAt - refreshAt),
+      validAfterMs: validUntil === Infinity ? null : Math.floor(validUntil - expiresAt),
+    } satisfies Header);
+    const header = Buffer.from(`${seal(key, text, payload)}${text}\n`);
+    const [name, stored] = [this.prefix + key, Buffer.concat([header, payload.body])];
+    if (validUntil === Infinity) await this.run((client) => client.set(name, stored, 'PX', lifeMs));
+    else await this.setUntil(name, stored, expiresAt);
   }
 
-  onApplicationShutdown(): Promise<void> {
-    return this.redis.close();
+  /** `PX` counts from the command's arrival, so a delay would carry an entry past `validUntil`. */
+  private async setUntil(name: string, stored: Buffer, expiresAt: number): Promise<void> {
+    const time = await this.run(TIME.with([name]));
+    if (!time) return;
+    const redisNow = Number(time[0]) * 1000 + Number(time[1]) / 1000;
+    const at = Math.floor(redisNow + expiresAt - performance.now());
+    await this.run((client) => client.set(name, stored, 'PXAT', at));
+  }
+
+  private async run<T>(command: Command<T>): Promise<T | undefined> {
+    if (!this.usable) return undefined;
+    try {
+      return await this.redis!.run(command);
+    } catch (error) {
+      // The connection itself reports an outage, once.
+      if (this.usable) this.counters.recordFailure({ operation: 'shared_tier', error });
+      return undefined;
+    }
   }
 }
 
 /** A checksum: a value that was damaged, or belongs under another key, is a miss. */
-function seal(key: string, { stamp, ttlMs, payload }: SharedEntry): string {
-  return hash('sha1', `${stamp} ${ttlMs} ${payload.etag} ${key}`, 'base64url');
+function seal(key: string, header: string, payload: Payload): string {
+  return hash('sha1', `${header} ${payload.etag} ${key}`, 'base64url');
 }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Cacheable, Cached, CacheEvict, CacheService, tagOf } from '../../cache/index.js';
+import { CacheableResponse, Cached, CacheEvict, CacheService, tagOf } from '../../cache/index.js';
 import { Database } from '../../platform/database/database.js';
 import { findCategory, findTree } from './category-views.js';
 import { createCategory, deleteCategory, updateCategory } from './category-writes.js';
@@ -12,7 +12,7 @@ export class CategoriesService {
     private readonly database: Database,
   ) {}
 
-  @Cacheable({
+  @CacheableResponse({
     prefix: 'category-tree',
     key: (depth: number) => depth,
     tags: () => [tagOf('category')],
@@ -23,7 +23,7 @@ export class CategoriesService {
   }
 
   /** Tagged with the whole table: its path, and whether it shows, depend on its ancestors. */
-  @Cacheable({
+  @CacheableResponse({
     prefix: 'category',
     key: (id: number) => id,
     tags: () => [tagOf('category')],

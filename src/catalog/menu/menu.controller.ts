@@ -1,5 +1,6 @@
 import { Controller, Get } from '@nestjs/common';
-import { CachedEndpoint, type Cached } from '../../cache/index.js';
+import type { Cached } from '../../cache/index.js';
+import { CachedEndpoint } from '../../caching/index.js';
 import { menuSchema, type Menu } from './menu.js';
 import { MenuService } from './menu.service.js';
 

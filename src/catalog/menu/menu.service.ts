@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Cacheable, Cached, CacheService, tagOf } from '../../cache/index.js';
+import { CacheableResponse, Cached, CacheService, tagOf } from '../../cache/index.js';
 import { Database } from '../../platform/database/database.js';
 import { findTree } from '../categories/category-views.js';
 import { MENU_DEPTH, toMenu, type Menu } from './menu.js';
@@ -11,7 +11,7 @@ export class MenuService {
     private readonly database: Database,
   ) {}
 
-  @Cacheable({ prefix: 'menu', tags: () => [tagOf('category')], staleIfDown: true })
+  @CacheableResponse({ prefix: 'menu', tags: () => [tagOf('category')], staleIfDown: true })
   async menu(): Promise<Cached<Menu>> {
     const roots = await this.database.read((db) => findTree(db, MENU_DEPTH, 'public'));
     return Cached.of(toMenu(roots));

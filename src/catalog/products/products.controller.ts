@@ -1,5 +1,6 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
-import { CachedEndpoint, type Cached } from '../../cache/index.js';
+import type { Cached } from '../../cache/index.js';
+import { CachedEndpoint } from '../../caching/index.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { pageOf, type Page } from '../../platform/pagination.js';
 import { Problem } from '../../platform/problem.js';

@@ -1,7 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { hash } from 'node:crypto';
-import { Cacheable, Cached, CacheEvict, CachePut, CacheService, tagOf } from '../../cache/index.js';
+import {
+  CacheableResponse,
+  Cached,
+  CacheEvict,
+  CachePut,
+  CacheService,
+  tagOf,
+} from '../../cache/index.js';
 import type { IdFilter } from '../../cache/index.js';
+import { tableIds } from '../../caching/index.js';
 import { Database } from '../../platform/database/database.js';
 import type { Page } from '../../platform/pagination.js';
 import type { Audience } from '../audience.js';
@@ -21,7 +29,7 @@ export class ProductsService {
     private readonly store: ProductStore,
     private readonly writer: ProductWriter,
   ) {
-    this.ids = cache.idFilter('product');
+    this.ids = cache.idFilter('product', tableIds(database, 'product'));
   }
 
   /** An id that was never there costs no lock, no query and no cache entry. */
@@ -30,17 +38,18 @@ export class ProductsService {
   }
 
   /** Null if there is no such category. */
-  @Cacheable({
-    prefix: 'product-page',
-    // Hashed, since a search or a cursor is long, and is anyone's text.
-    key: ({ categoryId, q, sku, slug, sort, limit, cursor }: ListQuery) =>
-      hash('sha256', JSON.stringify([categoryId, q, sku, slug, sort, limit, cursor]), 'base64url'),
-    tags: ({ categoryId }) =>
-      categoryId === undefined ? [tagOf('product')] : [tagOf('product'), tagOf('category')],
-    staleIfDown: true,
-  })
-  async page(query: ListQuery): Promise<Cached<Page<Product> | null>> {
-    return Cached.of(await this.readPage(query, 'public'));
+  page(query: ListQuery): Promise<Cached<Page<Product> | null>> {
+    const { categoryId, q, sku, slug, sort, limit, cursor } = query;
+    const asked = JSON.stringify([categoryId, q, sku, slug, sort, limit, cursor]);
+    const read = {
+      // Searches can be slow, so they have their own share of the load slots.
+      prefix: q === undefined ? 'product-page' : 'product-search',
+      // Hashed, since a search or a cursor is long, and is anyone's text.
+      key: hash('sha256', asked, 'base64url'),
+      tags: categoryId === undefined ? [tagOf('product')] : [tagOf('product'), tagOf('category')],
+      staleIfDown: true,
+    };
+    return this.cache.read(read, () => this.readPage(query, 'public'));
   }
 
   adminPage(query: ListQuery): Promise<Page<Product> | null> {
@@ -70,7 +79,7 @@ export class ProductsService {
     return this.database.transaction((tx) => this.writer.remove(tx, id));
   }
 
-  @Cacheable({
+  @CacheableResponse({
     prefix: 'product',
     key: (id: number) => id,
     tags: (id) => [tagOf('product', id)],

@@ -1,5 +1,4 @@
 import { Module } from '@nestjs/common';
-import { CacheModule } from '../../cache/index.js';
 import { CatalogModule } from '../../catalog/catalog.module.js';
 import { CategoryImporter } from './categories/category-importer.js';
 import { ImportController } from './import.controller.js';
@@ -7,7 +6,7 @@ import { ImportService } from './import.service.js';
 import { ProductImporter } from './products/product-importer.js';
 
 @Module({
-  imports: [CacheModule, CatalogModule],
+  imports: [CatalogModule],
   controllers: [ImportController],
   providers: [ImportService, CategoryImporter, ProductImporter],
 })

@@ -43,12 +43,13 @@ export function sendProblem(reply: FastifyReply, error: unknown): void {
   reply.status(problem.status).type(PROBLEM_TYPE).send(problemBody(problem));
 }
 
-/** Nest and Fastify refuse some requests themselves: an unknown route, a body too large. */
+/** Nest, Fastify and the cache refuse some requests themselves: an unknown route, a body too large. */
 function toProblem(error: Error & { statusCode?: number }, requestId: string): Problem {
   const status = error instanceof HttpException ? error.getStatus() : (error.statusCode ?? 500);
   if (status === 404) return new Problem(404, 'route_not_found', error.message);
   if (status === 413) return new Problem(413, 'body_too_large', 'A JSON body may be 1 MB at most.');
   if (status === 415) return new Problem(415, 'unsupported_media_type', error.message);
+  if (status === 503) return Problem.overloaded(error.message);
   if (status < 500) return new Problem(400, 'invalid_request', error.message);
   new Logger('Http').error('A request failed', { err: error, requestId });
   return new Problem(500, 'internal_error', `The log has the cause, under request ${requestId}.`);

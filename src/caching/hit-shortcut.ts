@@ -3,11 +3,13 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
 import { LRUCache } from 'lru-cache';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { SETTINGS, type Settings } from '../../platform/config/settings.js';
-import type { HttpAdapter } from '../../platform/http/http-adapter.js';
-import { requestIdOf, type RouteTraffic } from '../../platform/http/traffic.js';
-import { CacheService } from '../cache.service.js';
-import { PUBLIC_CACHE_CONTROL, represent } from './representation.js';
+import { CacheService, represent } from '../cache/index.js';
+import { SETTINGS, type Settings } from '../platform/config/settings.js';
+import type { HttpAdapter } from '../platform/http/http-adapter.js';
+import { requestIdOf, type RouteTraffic } from '../platform/http/traffic.js';
+
+/** Browsers and CDNs may keep a public answer, but must ask before each use: a 304 is cheap. */
+export const PUBLIC_CACHE_CONTROL = 'public, no-cache';
 
 const MAX_URLS = 10_000;
 const MAX_URL_LENGTH = 512;
@@ -20,7 +22,7 @@ const MAX_URL_LENGTH = 512;
  */
 @Injectable()
 export class HitShortcut implements OnModuleInit {
-  readonly vary: string;
+  private readonly vary: string;
   private readonly usesCors: boolean;
   private readonly known = new LRUCache<string, { key: string; traffic: RouteTraffic }>({
     max: MAX_URLS,

@@ -1,0 +1,39 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { Load } from './loading/load.js';
+
+/** What the cache knows of the code that is calling it. */
+export interface Scope {
+  /** Set while a loader runs. */
+  load?: Load;
+  /** Set while the work of a write runs. */
+  write?: { tx: unknown };
+  /** Set where cached tables may be written without the cache. */
+  bypassed?: boolean;
+  /** Aborts when the caller no longer wants its reads answered. */
+  signal?: AbortSignal;
+}
+
+const scopes = new AsyncLocalStorage<Scope>();
+const NO_SCOPE: Scope = {};
+
+export const currentScope = (): Scope => scopes.getStore() ?? NO_SCOPE;
+
+/** Runs the work in a scope. Code that outlives the work, such as a timer, is no longer in it. */
+export async function runInScope<T>(scope: Scope, work: () => Promise<T>): Promise<T> {
+  try {
+    return await scopes.run(scope, work);
+  } finally {
+    scope.load = scope.write = scope.bypassed = undefined;
+  }
+}
+
+/** Reads that `work` makes, now or later, stop waiting for their loads when the signal aborts. */
+export function withReadSignal<T>(signal: AbortSignal, work: () => T): T {
+  return scopes.run({ signal }, work);
+}
+
+/**
+ * Runs a function outside the caller's async context. A load or a poll serves many callers, and
+ * must not inherit the transaction or the locks of the one that started it.
+ */
+export const detached: <T>(work: () => T) => T = AsyncLocalStorage.snapshot();
