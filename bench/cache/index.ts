@@ -6,7 +6,9 @@ const method = `Requests a second come from wrk with 64 connections against one 
 database and Redis, at the default log level. The menu is generated: 1,420 categories with Chinese
 names. Each figure is the median of three 3-second runs, which alternate with the baseline's. Bare
 \`node:http\` sends the same body from memory with two headers; the other baseline is the same server
-doing a Redis \`GET\`, \`JSON.parse\` and \`JSON.stringify\` per request. The times in milliseconds are
+doing a Redis \`GET\`, \`JSON.parse\` and \`JSON.stringify\` per request. nginx has one worker.
+It sends the same bytes from a file with \`sendfile\`, or passes requests to the replica by our proxy
+rules, sharing the machine's cores with it and with wrk. The times in milliseconds are
 taken on three replicas with \`BINLOG=true\`, by asking each every 25 ms.`;
 
 export const suite: Suite = {

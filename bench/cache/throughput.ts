@@ -1,10 +1,39 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { startCluster, startReplica } from '../../scripts/harness/index.js';
+import {
+  freePort,
+  LOOPBACK,
+  startCluster,
+  startNginx,
+  startReplica,
+} from '../../scripts/harness/index.js';
 import { type Context, median, type Row, wrk } from '../support/index.js';
 import { generateMenu } from './menu.js';
 
 const MENU = '/index/catalog.json';
 const ROUNDS = 3;
+
+interface Baseline {
+  name: string;
+  url: string;
+}
+
+/** One nginx worker, with our proxy rules on one port and `body` as a file on another. */
+async function startNginxWithFile(context: Context, replicaPort: number, body: Buffer) {
+  const address = `${LOOPBACK}:${await freePort()}`;
+  const http = `server {
+    listen ${address};
+    root .;
+    sendfile on;
+    tcp_nopush on;
+    open_file_cache max=10;
+    keepalive_requests 1000000;
+  }`;
+  const nginx = await context.own(startNginx([replicaPort], { http }));
+  await writeFile(join(nginx.folder, 'menu.json'), body);
+  return { nginx, fileUrl: `http://${address}/menu.json` };
+}
 
 export async function throughput(context: Context): Promise<Row[]> {
   const env = { SEED_DEMO: 'true' };
@@ -24,7 +53,8 @@ export async function throughput(context: Context): Promise<Row[]> {
     '/tenfold': tenfold,
   };
   for (const [key, body] of Object.entries(bodies)) await cluster.redis.command('SET', key, body);
-  const baseline = await context.own(
+  const { nginx, fileUrl } = await startNginxWithFile(context, cluster.replicas[0]!.port, menu);
+  const bareServer = await context.own(
     startReplica(
       { REDIS_URL: cluster.redis.url },
       {
@@ -47,38 +77,46 @@ export async function throughput(context: Context): Promise<Row[]> {
   }
 
   /** The two take turns, so that a slow moment of the machine hits both. */
-  async function compare(name: string, path: string, basePath: string, headers = {}): Promise<Row> {
+  async function compare(name: string, url: string, base: Baseline, headers = {}): Promise<Row> {
     const [ours, theirs]: [number[], number[]] = [[], []];
     for (let round = 0; round < (context.quick ? 1 : ROUNDS); round++) {
-      ours.push(await rate(cluster.url + path, headers, context.seconds(3)));
-      theirs.push(await rate(baseline.url + basePath, headers, context.seconds(3)));
+      ours.push(await rate(url, headers, context.seconds(3)));
+      theirs.push(await rate(base.url, headers, context.seconds(3)));
     }
-    const bare = { name: 'bare node:http', value: median(theirs) };
-    return { name, value: median(ours), unit: 'requests/s', baseline: bare };
+    const baseline = { name: base.name, value: median(theirs) };
+    return { name, value: median(ours), unit: 'requests/s', baseline };
   }
 
   const size = ({ length }: Buffer): string =>
     `${(length / 1000).toFixed(length < 10_000 ? 1 : 0)} KB`;
-  for (const url of [cluster.url + MENU, `${baseline.url}/menu`]) await rate(url, {}, 2);
-  const plain = await compare(`Menu, ${size(menu)}`, MENU, '/menu');
-  const parsing = await rate(`${baseline.url}/parse-and-serialise`, {}, context.seconds(5));
+  const bare = (path: string): Baseline => ({ name: 'bare node:http', url: bareServer.url + path });
+  const menuUrl = cluster.url + MENU;
+  for (const url of [menuUrl, bare('/menu').url]) await rate(url, {}, 2);
+  const plain = await compare(`Menu, ${size(menu)}`, menuUrl, bare('/menu'));
+  const parsing = await rate(bare('/parse-and-serialise').url, {}, context.seconds(5));
+  const notModified = await compare('Menu, 304', menuUrl, bare('/304'), {
+    'If-None-Match': (await get(MENU)).headers.get('etag'),
+  });
   const rows: Row[] = [
-    { ...plain, target: { atLeast: 0.75 } },
+    { ...plain, target: { atLeast: 0.9 } },
     {
       ...plain,
       baseline: { name: 'Redis GET, parse, serialise', value: parsing },
       target: { atLeast: 30 },
     },
-    await compare(`Menu, gzip, ${size(bodies['/gzip'])}`, MENU, '/gzip', {
+    await compare(plain.name, menuUrl, { name: 'nginx, from a file', url: fileUrl }),
+    await compare('Menu, through nginx', nginx.url + MENU, {
+      name: 'the replica itself',
+      url: menuUrl,
+    }),
+    await compare(`Menu, gzip, ${size(bodies['/gzip'])}`, menuUrl, bare('/gzip'), {
       'Accept-Encoding': 'gzip, deflate, br',
     }),
-    await compare('Menu, 304', MENU, '/304', {
-      'If-None-Match': (await get(MENU)).headers.get('etag'),
-    }),
-    await compare(`One product, ${size(product)}`, '/products/1', '/product'),
+    { ...notModified, target: { atLeast: 0.85 } },
+    await compare(`One product, ${size(product)}`, `${cluster.url}/products/1`, bare('/product')),
   ];
   await generateMenu(cluster, 200);
-  rows.push(await compare(`Tenfold menu, ${size(tenfold)}`, MENU, '/tenfold'));
-  await cluster.stop();
+  rows.push(await compare(`Tenfold menu, ${size(tenfold)}`, menuUrl, bare('/tenfold')));
+  await Promise.all([cluster, nginx, bareServer].map((server) => server.stop()));
   return rows;
 }

@@ -11,6 +11,8 @@ export interface NginxOptions {
   port?: number;
   /** Write the access log to access.log in its folder. */
   accessLog?: boolean;
+  /** More for its `http` block, such as a second server. */
+  http?: string;
 }
 
 export interface Nginx extends Server {
@@ -19,7 +21,7 @@ export interface Nginx extends Server {
 
 const TEMP_PATHS = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'];
 
-function mainConfig(accessLog: boolean): string {
+function mainConfig({ accessLog, http = '' }: NginxOptions): string {
   return `
     daemon off;
     ${IS_ROOT ? 'user root;' : ''}
@@ -31,6 +33,7 @@ function mainConfig(accessLog: boolean): string {
       ${TEMP_PATHS.map((name) => `${name}_temp_path ${name};`).join(' ')}
       include "${inProject('deploy/nginx/rules.conf')}";
       access_log ${accessLog ? 'access.log json' : 'off'};
+      ${http}
     }`;
 }
 
@@ -43,7 +46,7 @@ export async function startNginx(
   const port = options.port ?? (await freePort());
   const folder = tempFolder('nginx');
   const files = {
-    'nginx.conf': mainConfig(options.accessLog ?? false),
+    'nginx.conf': mainConfig(options),
     'listen.conf': `listen ${LOOPBACK}:${port} backlog=4096;`,
     'replicas.conf':
       typeof replicas === 'string'
