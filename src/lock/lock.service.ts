@@ -1,4 +1,5 @@
 import type { OnApplicationShutdown, OnModuleInit } from '@nestjs/common';
+import { usesRedis } from '../redis/index.js';
 import { checkModuleOptions, checkScope } from './checks.js';
 import { Lifecycle } from './lifecycle/lifecycle.js';
 import { memoryStore } from './memory/memory-store.js';
@@ -23,9 +24,9 @@ export class LockService implements OnModuleInit, OnApplicationShutdown {
 
   constructor(options: LockModuleOptions = {}) {
     checkModuleOptions(options);
-    const url = options.redisUrl || options.redlockUrls?.[0];
-    this.lifecycle = new Lifecycle(options, (issuer, wake) =>
-      url ? new RedisStore(url, options, issuer, wake) : memoryStore(wake),
+    const inRedis = usesRedis(options) || Boolean(options.redlockUrls?.length);
+    this.lifecycle = new Lifecycle(options, (listener) =>
+      inRedis ? new RedisStore(options, listener) : memoryStore(listener.onWake),
     );
   }
 
@@ -53,8 +54,8 @@ export class LockService implements OnModuleInit, OnApplicationShutdown {
 
   /**
    * For work that is correct without the lock and only cheaper with it. It runs exactly once,
-   * with no hold if the lock is busy or unavailable, and a lost lock never replaces its result.
-   * The release is sent but not waited for.
+   * with no hold if the lock is busy or Redis is down or slow. A lost lock never replaces its
+   * result, and the release is sent but not waited for.
    */
   async withBestEffortLock<T>(
     names: string | readonly string[],
@@ -91,7 +92,7 @@ export class LockService implements OnModuleInit, OnApplicationShutdown {
     return new Latch(this.lifecycle, name);
   }
 
-  /** Runs the work as a stranger to the caller's locks: for jobs that are only started under one. */
+  /** Runs the work without the caller's locks: for jobs that are only started under one. */
   detached<T>(work: () => T): T {
     return this.lifecycle.scopes.detached(work);
   }

@@ -1,23 +1,16 @@
-import type { RedisOptions } from 'ioredis';
+import type { RedisConnectionOptions } from '../redis/index.js';
 
-export interface LockModuleOptions {
-  /** Without this or `redlockUrls`, locks stay in the process. */
-  redisUrl?: string;
+/** Without `redisUrl`, `sentinels`, `clusterNodes` or `redlockUrls`, locks stay in the process. */
+export interface LockModuleOptions extends RedisConnectionOptions {
   /** An odd number of independent servers, a majority of which grants the mutex. */
   redlockUrls?: string[];
-  /** Passed to ioredis, for example `tls`. */
-  redisOptions?: RedisOptions;
   /** Put before every key and channel. */
   keyPrefix?: string;
   /** The lease that the watchdog renews every third. Default 30,000. */
   watchdogMs?: number;
-  /** How long Redis may stay silent before it counts as down. Default 1,000. */
-  commandTimeoutMs?: number;
   /** Called before each acquisition that is not a re-entry. Throw to refuse it. */
   beforeAcquire?: () => void;
-  /** Called once each time that Redis is lost, and once when it returns. */
-  onAvailabilityChange?: (available: boolean, cause?: Error) => void;
-  /** The same for each further server of a quorum, which can spare some. */
+  /** Like `onAvailabilityChange`, for each further server of a quorum, which can spare some. */
   onMemberChange?: (host: string, available: boolean) => void;
 }
 
@@ -47,7 +40,7 @@ export interface PermitOptions extends LockOptions {
 export interface Hold {
   /** Aborts, with a `LockLostError`, once the hold can no longer be trusted. */
   readonly signal: AbortSignal;
-  /** Greater than that of every earlier hold, so that storage can refuse a late writer. */
+  /** The fencing token: above that of every earlier hold, so storage can refuse a late writer. */
   readonly fence: number;
 }
 
@@ -69,4 +62,6 @@ export interface LockCounters {
   busy: number;
   unavailable: number;
   lost: number;
+  /** Failures that no caller was told of, such as a renewal or a release that got no answer. */
+  errors: number;
 }

@@ -22,7 +22,7 @@ describeStores('a latch', (setUp) => {
     let through = 0;
     const waiting = [a, a, a, b, b, b].map((locks) => locks.latch('x').wait());
     waiting.forEach((wait) => wait.then(() => through++));
-    await world.inLine('latch:x', 2);
+    await world.inQueue('latch:x', 2);
     await latch.countDown();
     await Promise.all([settled(a), settled(b)]);
     expect(through).toBe(0);
@@ -37,7 +37,7 @@ describeStores('a latch', (setUp) => {
     const cancel = new AbortController();
     const cancelled = outcome(b.latch('x').wait({ signal: cancel.signal }));
     const patient = outcome(b.latch('x').wait());
-    await world.inLine('latch:x');
+    await world.inQueue('latch:x');
     cancel.abort('cancelled');
     await a.latch('x').delete();
     expect([await cancelled, await patient]).toEqual(['cancelled', 'ok']);

@@ -1,7 +1,13 @@
 import { Redis } from 'ioredis';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { aborted, enter, nothing, outcome, probe, settled, until } from './support/steps.js';
-import { describeStores, privateRedis, redisWorld, stopTheClock } from './support/world.js';
+import {
+  describeStores,
+  privateRedis,
+  redisWorld,
+  singleServerWorld,
+  stopTheClock,
+} from './support/world.js';
 
 describeStores('a lease', (setUp) => {
   it.each(['withLock', 'withReadLock', 'withWriteLock', 'withPermits'] as const)(
@@ -26,7 +32,7 @@ describeStores('a lease', (setUp) => {
     stopTheClock();
     const holder = await enter((work) => a.withLock('x', { leaseMs: 600_000 }, work));
     const waiter = enter<any>((work) => b.withLock('x', { leaseMs: 20_000 }, work));
-    await world.inLine('mutex:x');
+    await world.inQueue('mutex:x');
     await settled(b);
     vi.advanceTimersByTime(60_000);
     await settled(b);
@@ -87,7 +93,7 @@ it('cannot release or renew the lock of the next holder, and says that it lost i
 });
 
 it('aborts the signal by its own deadline when Redis never answers', async () => {
-  const { proxy, locks } = await redisWorld().proxied();
+  const { proxy, locks } = await singleServerWorld().proxied();
   stopTheClock();
   const holder = await enter<any>((work) => locks.withLock('x', {}, work));
   proxy.blackhole();
@@ -99,7 +105,7 @@ it('aborts the signal by its own deadline when Redis never answers', async () =>
 });
 
 it('leaves nothing when cancelled during an acquire that then succeeds', async () => {
-  const world = redisWorld();
+  const world = singleServerWorld();
   const { proxy, locks } = await world.proxied();
   await locks.withLock('warm', {}, nothing);
   const grant = proxy.intercept({ match: 'mutex:x', onReply: true, action: 'hold' });
@@ -117,7 +123,7 @@ it('leaves nothing when cancelled during an acquire that then succeeds', async (
 });
 
 it('leaves no key or timer when the work ends during a renewal', async () => {
-  const world = redisWorld();
+  const world = singleServerWorld();
   const { proxy, locks } = await world.proxied();
   stopTheClock();
   const holder = await enter((work) => locks.withLock('x', {}, work));

@@ -8,7 +8,7 @@ import { redisWorld, startLocks } from './support/world.js';
 
 describe('the module', () => {
   it('is global, and its locks work from the first hook to the last', async () => {
-    const { url, keyPrefix } = redisWorld();
+    const { options } = redisWorld();
     const results: string[] = [];
     @Injectable()
     class Feature {
@@ -17,13 +17,13 @@ describe('the module', () => {
       beforeApplicationShutdown = () => this.use();
       use = async () => results.push(await probe(this.locks, 'x'));
     }
-    @Module({ providers: [Feature, { provide: 'URL', useValue: url }], exports: ['URL'] })
+    @Module({ providers: [Feature, { provide: 'REDIS', useValue: options }], exports: ['REDIS'] })
     class FeatureModule {}
 
     const lockModule = LockModule.forRootAsync({
       imports: [FeatureModule],
-      inject: ['URL'],
-      useFactory: async (redisUrl) => ({ redisUrl, keyPrefix, commandTimeoutMs: 30_000 }),
+      inject: ['REDIS'],
+      useFactory: async (redis) => ({ ...redis, commandTimeoutMs: 30_000 }),
     });
     const app = await Test.createTestingModule({ imports: [lockModule] }).compile();
     await app.init();
@@ -37,7 +37,7 @@ describe('the module', () => {
     const locks = await world.replica();
     const holder = await enter<any>((work) => locks.withLock('x', {}, work));
     const waiters = [1, 2].map(() => outcome(locks.withLock('x', {}, nothing)));
-    await world.inLine('mutex:x');
+    await world.inQueue('mutex:x');
     await locks.onApplicationShutdown();
     expect(await world.leftovers()).toEqual([]);
     expect(await Promise.all(waiters)).toEqual(['lock_unavailable', 'lock_unavailable']);
@@ -74,6 +74,7 @@ describe('a bad argument', () => {
     [{ redlockUrls: [url(1), url(2)] }, 'an odd number of servers, not 2'],
     [{ redlockUrls: [url(1), url(2), url(1)] }, 'names a server twice'],
     [{ redisUrl: 'localhost:6379' }, 'redisUrl must be a redis:// or rediss:// URL'],
+    [{ sentinels: ['127.0.0.1:1'] }, 'sentinels and sentinelName must be given together'],
     [{ watchdogMs: 0 }, 'watchdogMs must be an integer from 1'],
   ])('stops the start: %j', async (options, message) => {
     const app = Test.createTestingModule({ imports: [LockModule.forRoot(options)] });

@@ -75,7 +75,7 @@ describeStores(
       const holder = await enter((work) => a.withLock('x', {}, work));
       const cancels = [1, 2, 3, 4].map(() => new AbortController());
       const calls = cancels.map(({ signal }) => outcome(b.withLock('x', { signal }, nothing)));
-      await world.inLine('mutex:x');
+      await world.inQueue('mutex:x');
       cancels[0]!.abort('first');
       cancels[2]!.abort('third');
       await Promise.all([calls[0], calls[2]]);
@@ -93,7 +93,7 @@ describeStores(
       expect(await probe(b, ['A', 'B'])).toBe('lock_busy');
       expect(await probe(a, 'A')).toBe('ok');
       const both = begin((work) => b.withLock(['A', 'B', 'A'], {}, work));
-      await world.inLine('mutex:B');
+      await world.inQueue('mutex:B');
       await a.withLock('A', {}, nothing);
       await holder.finish();
       await both.entered;

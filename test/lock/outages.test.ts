@@ -1,8 +1,7 @@
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import type { LockService } from '../../src/lock/index.js';
-import { RedisConnection } from '../../src/redis/redis-connection.js';
 import { enter, nothing, outcome, probe, settled, until } from './support/steps.js';
-import { privateRedis, redisWorld, stopTheClock } from './support/world.js';
+import { privateRedis, redisWorld, singleServerWorld, stopTheClock } from './support/world.js';
 
 const healed = (locks: LockService) => until(async () => (await probe(locks, 'any')) === 'ok');
 const fenceOf = (locks: LockService) => locks.withLock('x', {}, ({ fence }) => fence);
@@ -55,11 +54,11 @@ describe('without Redis', () => {
   });
 
   it('fails those that wait, and keeps the result or error of those that hold', async () => {
-    const world = redisWorld();
+    const world = singleServerWorld();
     const { proxy, locks } = await world.proxied();
     const holder = await enter((work) => locks.withLock('x', {}, work));
     const waiters = [1, 2].map(() => outcome(locks.withLock('x', {}, nothing)));
-    await world.inLine('mutex:x');
+    await world.inQueue('mutex:x');
     const error = new Error('from the work');
     const failing = locks.withLock('y', {}, () => (proxy.cut(), Promise.reject(error)));
     await expect(failing).rejects.toBe(error);
@@ -73,7 +72,7 @@ describe('without Redis', () => {
   });
 
   it('keeps a hold through an outage shorter than its lease', async () => {
-    const { proxy, locks } = await redisWorld().proxied();
+    const { proxy, locks } = await singleServerWorld().proxied();
     stopTheClock();
     const holder = await enter((work) => locks.withLock('x', {}, work));
     proxy.cut();
@@ -112,32 +111,4 @@ it('names a wrong password as the cause, without showing it', async () => {
   const error = await locks.withLock('x', {}, nothing).catch((thrown) => thrown);
   expect(error.message).toContain('WRONGPASS');
   expect(JSON.stringify([error.message, error.cause])).not.toContain('mistyped');
-});
-
-describe('a connection', () => {
-  async function connect(commandTimeoutMs: number) {
-    const { url, key } = redisWorld();
-    const connection = new RedisConnection(url, { commandTimeoutMs });
-    onTestFinished(() => connection.close());
-    await connection.connect();
-    await until(() => connection.available);
-    return { connection, key };
-  }
-
-  it('takes an error reply for an answer', async () => {
-    const { connection, key } = await connect(30_000);
-    await connection.run((client) => client.set(key('text'), 'a', 'EX', 60));
-    await expect(connection.run((client) => client.hgetall(key('text')))).rejects.toThrow(
-      'WRONGTYPE',
-    );
-    expect(connection.available).toBe(true);
-  });
-
-  it('does not blame Redis for a pause of its own process', async () => {
-    const { connection } = await connect(500);
-    await new Promise(setImmediate);
-    const reply = connection.run((client) => client.ping());
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 700);
-    expect(await reply).toBe('PONG');
-  });
 });

@@ -7,7 +7,7 @@ const LEASE_MS = 1200;
 
 async function setUp(method: string, options: object = {}) {
   const world = redisWorld();
-  const module = { redisUrl: world.url, keyPrefix: world.keyPrefix, commandTimeoutMs: 30_000 };
+  const module = { ...world.options, commandTimeoutMs: 30_000 };
   const order = { module, method, name: 'x', options: { watchdogMs: LEASE_MS, ...options } };
   function spawn() {
     const script = inProject('test/lock/support/holder.mjs');
@@ -50,7 +50,7 @@ it.each(['kill', 'freeze'] as const)(
     const reader = await enter((work) => locks.withReadLock('x', {}, work));
     const child = spawn();
     const read = (waitMs?: number) => outcome(locks.withReadLock('x', { waitMs }, nothing));
-    await world.inLine('read-write:x');
+    await world.inQueue('read-write:x');
     await until(async () => (await read(0)) === 'lock_busy');
     await child[fault]();
     expect(await read()).toBe('ok');
@@ -83,4 +83,16 @@ it('returns the permits of a dead holder, and only those', async () => {
   await child.kill();
   expect([await take(2), await take(3, 0)]).toEqual(['ok', 'lock_busy']);
   await live.finish();
+});
+
+it('skips a frozen waiter for the mutex, however often the waiters behind it ask', async () => {
+  const { world, spawn, locks } = await setUp('withLock');
+  const holder = await enter((work) => locks.withLock('x', {}, work));
+  const child = spawn();
+  await world.inQueue('mutex:x');
+  const behind = outcome(locks.withLock('x', { waitMs: 20_000 }, nothing));
+  await world.inQueue('mutex:x', 2);
+  child.freeze();
+  await holder.finish();
+  expect(await behind).toBe('ok');
 });

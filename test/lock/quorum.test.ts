@@ -48,3 +48,20 @@ it('keeps fences rising when the server whose clock is ahead dies', async () => 
   await until(async () => (await probe(a, 'y')) === 'ok');
   expect(await fence()).toBeGreaterThan(first);
 });
+
+it('undoes an attempt that a frozen majority runs when it thaws', async () => {
+  const { servers, a } = await setUp(500);
+  await until(async () => (await probe(a, 'warm')) === 'ok');
+  const frozen = servers.slice(1);
+  for (const server of frozen) server.freeze();
+  expect(await probe(a, 'x')).toBe('lock_unavailable');
+  for (const server of frozen) server.thaw();
+  await until(async () => (await probe(a, 'y')) === 'ok');
+  expect(await outcome(a.withLock('x', { waitMs: 10_000 }, () => {}))).toBe('ok');
+});
+
+it('does not take an error reply for a busy lock', async () => {
+  const { servers, world, a } = await setUp(30_000);
+  for (const server of servers) await server.command('HSET', world.key('mutex:x'), 'a', 'b');
+  await expect(a.withLock('x', { waitMs: 0 }, () => {})).rejects.toThrow('WRONGTYPE');
+});

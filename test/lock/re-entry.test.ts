@@ -52,7 +52,7 @@ describeStores('re-entry', (setUp) => {
     });
     await inside.opened;
     const woken = a.withLock('x', {}, () => outcome(a.withLock('mine', { waitMs: 0 }, nothing)));
-    await world.inLine('mutex:x');
+    await world.inQueue('mutex:x');
     release.open();
     expect(await woken).toBe('lock_busy');
     await first;
@@ -73,7 +73,7 @@ describeStores('re-entry', (setUp) => {
     const holderOfA = await enter((work) => a.withLock('A', {}, work));
     const both = await a.withLock('B', {}, async () => {
       const waiter = a.detached(() => begin((work) => b.withLock(['A', 'B'], {}, work)));
-      await world.inLine('mutex:A');
+      await world.inQueue('mutex:A');
       await holderOfA.finish();
       expect(await outcome(a.withLock('A', { waitMs: 0 }, nothing))).toBe('ok');
       return waiter;

@@ -31,12 +31,12 @@ describeStores('the read-write lock', (setUp) => {
     stopTheClock();
     const first = await enter((work) => a.withWriteLock('x', {}, work));
     const early = begin((work) => a.withReadLock('x', {}, work));
-    await world.inLine('read-write:x', 1);
+    await world.inQueue('read-write:x', 1);
     await pause(2);
     const second = begin((work) => b.withWriteLock('x', {}, work));
-    await world.inLine('read-write:x', 2);
+    await world.inQueue('read-write:x', 2);
     const late = [a, a, b, b].map((locks) => begin((work) => locks.withReadLock('x', {}, work)));
-    await world.inLine('read-write:x', 3);
+    await world.inQueue('read-write:x', 3);
     await pause(2);
     await first.finish();
 
@@ -51,13 +51,13 @@ describeStores('the read-write lock', (setUp) => {
     let reader = begin((work) => a.withReadLock('x', {}, work));
     await reader.entered;
     const writer = begin((work) => b.withWriteLock('x', {}, work));
-    await world.inLine('read-write:x');
+    await world.inQueue('read-write:x');
     await pause(2);
     expect(await access(a)).toEqual({ read: BUSY, write: BUSY });
 
     const previous = reader;
     reader = begin((work) => a.withReadLock('x', {}, work));
-    await world.inLine('read-write:x', 2);
+    await world.inQueue('read-write:x', 2);
     await previous.finish();
     await writer.entered;
     expect(reader.inside).toBe(false);
@@ -70,10 +70,10 @@ describeStores('the read-write lock', (setUp) => {
     const holder = await enter((work) => a.withReadLock('x', {}, work));
     const cancel = new AbortController();
     const writer = outcome(b.withWriteLock('x', { signal: cancel.signal }, nothing));
-    await world.inLine('read-write:x', 1);
+    await world.inQueue('read-write:x', 1);
     await pause(2);
     const reader = outcome(a.withReadLock('x', {}, nothing));
-    await world.inLine('read-write:x', 2);
+    await world.inQueue('read-write:x', 2);
     cancel.abort('gave up');
     expect([await writer, await reader]).toEqual(['gave up', 'ok']);
     await holder.finish();
@@ -83,7 +83,7 @@ describeStores('the read-write lock', (setUp) => {
     const { a, b, world } = await setUp();
     const writer = await a.withReadLock('x', {}, async () => {
       const waiting = a.detached(() => begin((work) => b.withWriteLock('x', {}, work)));
-      await world.inLine('read-write:x');
+      await world.inQueue('read-write:x');
       expect(await outcome(a.withReadLock('x', { waitMs: 0 }, nothing))).toBe('ok');
       expect(await outcome(a.withWriteLock('x', {}, nothing))).toBe('lock_upgrade');
       return waiting;

@@ -19,7 +19,7 @@ describeStores('a counting semaphore', (setUp) => {
     await mine.give(2);
     expect(await outcome(theirs.take(3, { waitMs: 10 }))).toBe('lock_busy');
     const large = theirs.take(3);
-    await world.inLine('semaphore:x');
+    await world.inQueue('semaphore:x');
     expect([await mine.available(), await theirs.take(1)]).toEqual([2, 1]);
     expect([await mine.give(3), await large]).toEqual([4, 1]);
   });
@@ -30,7 +30,7 @@ describeStores('a counting semaphore', (setUp) => {
     let through = 0;
     const takes = [a, a, a, b, b].map((locks) => locks.semaphore('x').take());
     takes.forEach((take) => take.then(() => through++));
-    await world.inLine('semaphore:x', 2);
+    await world.inQueue('semaphore:x', 2);
     await a.semaphore('x').give(3);
     await until(() => through >= 3);
     await Promise.all([settled(a), settled(b)]);
@@ -78,7 +78,7 @@ describeStores('leased permits', (setUp) => {
     );
     const inside = () => waiters.filter((waiter) => waiter.inside).length;
     await until(() => inside() === 1);
-    await world.inLine('permits:x', 2);
+    await world.inQueue('permits:x', 2);
     await holder.finish();
     await until(() => inside() >= 4);
     await Promise.all([settled(a), settled(b)]);
@@ -93,10 +93,10 @@ describeStores('leased permits', (setUp) => {
       locks.withPermits('x', { limit: 4, permits }, () => entered.push(permits));
     const holder = await enter((work) => a.withPermits('x', { limit: 4, permits: 4 }, work));
     const first = take(b, 4);
-    await world.inLine('permits:x');
+    await world.inQueue('permits:x');
     await pause(2);
     const second = take(a, 2);
-    await world.inLine('permits:x', 2);
+    await world.inQueue('permits:x', 2);
     await Promise.all([holder.finish(), first, second]);
     expect(entered).toEqual([4, 2]);
   });
@@ -105,7 +105,7 @@ describeStores('leased permits', (setUp) => {
     const { a, b, world } = await setUp();
     const holder = await enter((work) => a.withPermits('x', { limit: 2 }, work));
     const large = b.withPermits('x', { limit: 2, permits: 2 }, nothing);
-    await world.inLine('permits:x');
+    await world.inQueue('permits:x');
     await pause(2);
     expect(await outcome(a.withPermits('x', { limit: 2, waitMs: 0 }, nothing))).toBe('lock_busy');
     await Promise.all([holder.finish(), large]);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
 import { begin, enter, nothing, outcome, pause, probe, settled, until } from './support/steps.js';
-import { describeStores, redisWorld, stopTheClock } from './support/world.js';
+import { describeStores, singleServerWorld, stopTheClock } from './support/world.js';
 
 describeStores('waiting', (setUp) => {
   it('hands over by a wake-up, with no timer', async () => {
@@ -9,7 +9,7 @@ describeStores('waiting', (setUp) => {
     stopTheClock();
     const holder = await enter((work) => a.withLock('x', {}, work));
     const waiter = outcome(b.withLock('x', {}, nothing));
-    await world.inLine('mutex:x');
+    await world.inQueue('mutex:x');
     await holder.finish();
     expect(await waiter).toBe('ok');
     expect(b.counters().waited).toBe(1);
@@ -22,7 +22,7 @@ describeStores('waiting', (setUp) => {
     const patient = b.withLock('x', {}, nothing);
     let ended;
     void outcome(b.withLock('x', { waitMs: 100 }, nothing)).then((code) => (ended = code));
-    await world.inLine('mutex:x');
+    await world.inQueue('mutex:x');
     await vi.advanceTimersByTimeAsync(99);
     await settled(b);
     expect(ended).toBeUndefined();
@@ -38,7 +38,7 @@ describeStores('waiting', (setUp) => {
     const order: string[] = [];
     const holder = await enter((work) => a.withLock('x', {}, work));
     const other = b.withLock('x', {}, () => order.push('other'));
-    await world.inLine('mutex:x');
+    await world.inQueue('mutex:x');
     await pause(2);
     const again = holder.finish();
     const own = a.withLock('x', {}, () => order.push('own'));
@@ -51,7 +51,7 @@ describeStores('waiting', (setUp) => {
     const holderOfA = await enter((work) => a.withLock('A', {}, work));
     const holderOfB = await enter((work) => a.withLock('B', {}, work));
     const both = begin((work) => b.withLock(['A', 'B'], {}, work));
-    await world.inLine('mutex:A');
+    await world.inQueue('mutex:A');
     await pause(2);
     await holderOfA.finish();
     expect(await probe(a, 'A')).toBe('lock_busy');
@@ -89,7 +89,7 @@ describeStores('waiting', (setUp) => {
     const calls = Array.from({ length: 10_000 }, (_, i) =>
       a.withLock('x', {}, () => order.push(i)),
     );
-    await world.inLine('mutex:x', 1);
+    await world.inQueue('mutex:x', 1);
     await Promise.all([holder.finish(), ...calls]);
     expect(order).toEqual(calls.map((_, i) => i));
     expect(await world.leftovers()).toEqual([]);
@@ -97,7 +97,7 @@ describeStores('waiting', (setUp) => {
 });
 
 it('is woken by a release that comes before it has heard that it must wait', async () => {
-  const world = redisWorld();
+  const world = singleServerWorld();
   const [a, { proxy, locks: b }] = [await world.replica(), await world.proxied()];
   const holder = await enter((work) => a.withLock('x', {}, work));
   stopTheClock();
@@ -114,13 +114,13 @@ it('is woken by a release that comes before it has heard that it must wait', asy
 });
 
 it('gets in though its wake-up is lost with the subscriber, and subscribes again', async () => {
-  const world = redisWorld();
+  const world = singleServerWorld();
   const [a, { proxy, locks: b }] = [await world.replica(), await world.proxied()];
   const subscribers = async () =>
     (await world.redis.command<string[]>('PUBSUB', 'CHANNELS', world.key('*'))).length;
   const holder = await enter((work) => a.withLock('x', {}, work));
   const waiter = outcome(b.withLock('x', {}, nothing));
-  await world.inLine('mutex:x');
+  await world.inQueue('mutex:x');
   const wakeUp = proxy.intercept({ match: 'message', direction: 'reply', action: 'cut' });
   const resubscription = proxy.intercept({ match: 'subscribe', action: 'hold' });
   await holder.finish();
@@ -130,12 +130,12 @@ it('gets in though its wake-up is lost with the subscriber, and subscribes again
   await until(async () => (await subscribers()) === 2);
 });
 
-it('keeps a free lock for the first in line, whose replica has yet to hear of it', async () => {
-  const world = redisWorld();
+it('keeps a free lock for the first waiter, whose replica has yet to hear of it', async () => {
+  const world = singleServerWorld();
   const [a, { proxy, locks: b }] = [await world.replica(), await world.proxied()];
   const holder = await enter((work) => a.withLock('x', {}, work));
   const slow = outcome(b.withLock('x', {}, nothing));
-  await world.inLine('mutex:x');
+  await world.inQueue('mutex:x');
   proxy.blackhole();
   await pause(2);
   await holder.finish();

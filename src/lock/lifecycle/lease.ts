@@ -1,40 +1,42 @@
 import { LockLostError } from '../errors.js';
 import type { Hold } from '../options.js';
-import type { LeasedClaim } from '../store.js';
-import type { Grant } from './waiting-room.js';
+import { HAND_OVER_LEASE_MS, type LeasedAcquisition } from '../store.js';
+import type { Grant } from './local-queues.js';
 
-/** The share of a lease that we rely on; the rest allows for a server clock that runs fast. */
-const TRUSTED_SHARE = 0.99;
+/** The part of a lease that we rely on; the rest allows for a server clock that runs fast. */
+const TRUSTED_PART = 0.99;
 const RENEWAL_RETRY_MS = 250;
 
-export interface Terms {
+export interface LeaseOptions {
   subject: string;
   leaseMs: number;
+  /** Whether the watchdog renews it. */
   renewed: boolean;
+  onError: (error: Error) => void;
   /** Called once, when the store has been told or could not be. */
   onEnd(lease: Lease): void;
 }
 
-/** A granted claim over time: renews it, notices its loss, and releases it after its last user. */
+/** A lock while it is held: renews it, notices its loss, and releases it after its last user. */
 export class Lease implements Hold {
   readonly fence: number;
   lost?: LockLostError;
-  readonly claim: LeasedClaim;
+  readonly acquisition: LeasedAcquisition;
   /** The calls that are inside it: the one that took it, and re-entries. */
   users = 0;
   private validUntil = 0;
   private expiry?: NodeJS.Timeout;
-  private renewal?: NodeJS.Timeout;
+  private watchdog?: NodeJS.Timeout;
   private controller?: AbortController;
   private ended?: Promise<void>;
 
   constructor(
-    grant: Grant<LeasedClaim>,
-    private readonly terms: Terms,
+    grant: Grant<LeasedAcquisition>,
+    private readonly options: LeaseOptions,
   ) {
-    this.claim = grant.claim;
+    this.acquisition = grant.acquisition;
     this.fence = grant.value;
-    this.runFrom(grant.askedAt);
+    this.start(grant.askedAt, grant.handedOver ? HAND_OVER_LEASE_MS : options.leaseMs);
   }
 
   /** Made on demand: most work never looks, and a signal costs more than the rest of a lease. */
@@ -64,12 +66,11 @@ export class Lease implements Hold {
     return this.end();
   }
 
-  private runFrom(askedAt: number): void {
-    const { leaseMs, renewed } = this.terms;
-    this.validUntil = askedAt + leaseMs * TRUSTED_SHARE;
+  private start(askedAt: number, leaseMs: number): void {
+    this.validUntil = askedAt + leaseMs * TRUSTED_PART;
     clearTimeout(this.expiry);
-    if (!renewed) return this.watchDeadline();
-    this.renewal = after(askedAt + leaseMs / 3 - performance.now(), () => {
+    if (!this.options.renewed) return this.watchDeadline();
+    this.watchdog = after(askedAt + leaseMs / 3 - performance.now(), () => {
       this.watchDeadline();
       return this.renew();
     });
@@ -83,12 +84,14 @@ export class Lease implements Hold {
   private async renew(): Promise<void> {
     if (this.check()) return;
     const askedAt = performance.now();
-    const kept = await this.claim.extend().catch(() => undefined);
+    const kept = await this.acquisition.renew().catch(this.options.onError);
     if (this.ended) return;
-    if (kept) return this.runFrom(askedAt);
+    if (kept) return this.start(askedAt, this.options.leaseMs);
     if (kept === false) return this.revoke('Redis no longer has it');
-    // No answer is not a loss: what is left of the lease still stands.
-    this.renewal = after(Math.min(RENEWAL_RETRY_MS, this.terms.leaseMs / 10), () => this.renew());
+    // Without an answer, the rest of the lease is still valid.
+    this.watchdog = after(Math.min(RENEWAL_RETRY_MS, this.options.leaseMs / 10), () =>
+      this.renew(),
+    );
   }
 
   private end(): Promise<void> {
@@ -97,15 +100,15 @@ export class Lease implements Hold {
 
   private async release(): Promise<void> {
     clearTimeout(this.expiry);
-    clearTimeout(this.renewal);
+    clearTimeout(this.watchdog);
     // Work that ended within its lease was protected, even if the release gets no answer.
-    const wasOurs = await this.claim.release().catch(() => true);
-    if (!wasOurs) this.markLost('Redis no longer had it');
-    this.terms.onEnd(this);
+    const wasOurs = await this.acquisition.release().catch(this.options.onError);
+    if (wasOurs === false) this.markLost('Redis no longer had it');
+    this.options.onEnd(this);
   }
 
   private markLost(reason: string): void {
-    this.lost ??= new LockLostError(this.terms.subject, reason);
+    this.lost ??= new LockLostError(this.options.subject, reason);
     this.controller?.abort(this.lost);
   }
 }

@@ -1,22 +1,25 @@
+import { Logger } from '@nestjs/common';
 import { LockBusyError, LockError, LockLostError, LockUnavailableError } from '../errors.js';
 import type { LockCounters, LockModuleOptions, LockOptions, WaitOptions } from '../options.js';
 import type { Hold, Work } from '../options.js';
-import type { Claim, LeasedClaim, LockStore, Ticket, Wake } from '../store.js';
+import { HAND_OVER_LEASE_MS, type Acquisition, type LeasedAcquisition } from '../store.js';
+import type { LockStore, StoreListener, Waiter } from '../store.js';
 import { Lease } from './lease.js';
-import { Scopes, type Holding } from './scopes.js';
-import { WaitingRoom, type Grant, type Request } from './waiting-room.js';
+import { LocalQueues, type Grant, type Request } from './local-queues.js';
+import { Scopes, type HeldLock } from './scopes.js';
 
 const DEFAULT_WATCHDOG_MS = 30_000;
+const LOG_INTERVAL_MS = 1000;
 
-export interface LeaseRequest extends Omit<Request<Claim>, 'claim'> {
-  /** The keys by which work under this lease re-enters it. */
-  keys: string[];
-  claim(ticket: Ticket, leaseMs: number): LeasedClaim;
+export interface LeaseRequest extends Omit<Request<Acquisition>, 'start'> {
+  /** The resources by which work under this lease re-enters it. */
+  resources: string[];
+  start(waiter: Waiter, leaseMs: number): LeasedAcquisition;
 }
 
-/** What a scoped call needs: holdings of its context to enter again, something new, or both. */
+/** What a scoped call needs: locks of its context to enter again, something new, or both. */
 export interface Plan {
-  reenter?: Holding[];
+  reenter?: HeldLock[];
   take?: LeaseRequest;
 }
 
@@ -29,19 +32,27 @@ export class Lifecycle {
     busy: 0,
     unavailable: 0,
     lost: 0,
+    errors: 0,
   };
   readonly scopes = new Scopes();
   readonly store: LockStore;
-  private readonly room = new WaitingRoom(this.counters);
+  private readonly queues: LocalQueues;
   private readonly leases = new Set<Lease>();
   private opened?: Promise<void>;
+  private loggedAt = -Infinity;
   private closed?: LockUnavailableError;
 
   constructor(
     private readonly options: LockModuleOptions,
-    createStore: (issuer: string, wake: Wake) => LockStore,
+    createStore: (listener: StoreListener) => LockStore,
   ) {
-    this.store = createStore(this.room.tickets.issuer, (ticketId) => this.room.wake(ticketId));
+    this.queues = new LocalQueues(this.counters, this.report);
+    this.store = createStore({
+      processId: this.queues.processId,
+      onWake: (waiterId, fence) => this.queues.wake(waiterId, fence),
+      onFailover: () => void this.revokeAll('Redis failed over, and may have lost it'),
+      onError: this.report,
+    });
   }
 
   open(): Promise<void> {
@@ -52,13 +63,13 @@ export class Lifecycle {
     if (this.closed) return;
     this.opened ??= Promise.resolve();
     this.closed = new LockUnavailableError('the application is shutting down');
-    await this.room.cancelAll(this.closed);
-    await Promise.all([...this.leases].map((lease) => lease.revoke('the application shut down')));
+    await this.queues.cancelAll(this.closed);
+    await this.revokeAll('the application shut down');
     await this.store.close();
   }
 
   /** Runs one step in the store that waits for nobody. */
-  async ask<T>(step: () => Promise<T>): Promise<T> {
+  async runStep<T>(step: () => Promise<T>): Promise<T> {
     await this.open();
     try {
       if (!this.closed) return await step();
@@ -69,12 +80,15 @@ export class Lifecycle {
     throw this.closed;
   }
 
-  async acquire<C extends Claim>(request: Request<C>, options: WaitOptions): Promise<Grant<C>> {
+  async acquire<A extends Acquisition>(
+    request: Request<A>,
+    options: WaitOptions,
+  ): Promise<Grant<A>> {
     this.options.beforeAcquire?.();
     try {
       await this.open();
       if (this.closed) throw this.closed;
-      const grant = await this.room.acquire(request, options);
+      const grant = await this.queues.acquire(request, options);
       this.counters.acquired++;
       return grant;
     } catch (error) {
@@ -86,70 +100,106 @@ export class Lifecycle {
 
   /** Runs the work under the plan. Its own error comes first; then a loss; then its result. */
   async hold<T>(plan: Plan, options: LockOptions, work: Work<T>): Promise<T> {
-    const holdings = await this.enter(plan, options);
+    const held = await this.enter(plan, options);
     let result: T;
     try {
-      result = await this.scopes.run(holdings, work);
+      result = await this.scopes.run(held, work);
     } catch (error) {
       // Node's own functions wrap the reason of an aborted signal.
       const aborted = error instanceof Error && error.name === 'AbortError';
       throw aborted && error.cause instanceof LockLostError ? error.cause : error;
     } finally {
-      await leave(holdings);
+      await leave(held);
     }
-    throwIfLost(holdings);
+    throwIfLost(held);
     return result;
   }
 
-  /** Like `hold`, for work that needs no lock to be correct, and so no word of how it ended. */
+  /** Like `hold`, for work that is correct without the lock. A failure to lock is only counted. */
   async holdIfPossible<T>(
     plan: Plan,
     options: LockOptions,
     work: Work<T, Hold | undefined>,
   ): Promise<T> {
-    let holdings: Holding[];
+    let held: HeldLock[];
     try {
-      holdings = await this.enter(plan, options);
+      held = await this.enter(plan, options, true);
     } catch (error) {
       if (!(error instanceof LockError) || options.signal?.aborted) throw error;
+      // An outage has its own hook. An error reply, such as WRONGTYPE, has no other.
+      if ((error.cause as Error | undefined)?.name === 'ReplyError') this.report(error);
       return work(undefined);
     }
     try {
-      return await this.scopes.run(holdings, work);
+      return await this.scopes.run(held, work);
     } finally {
-      void leave(holdings);
+      void leave(held);
     }
   }
 
   /** Takes what the plan lacks. The caller must `leave` what it gets. */
-  private async enter({ reenter = [], take }: Plan, options: LockOptions): Promise<Holding[]> {
+  private async enter(
+    { reenter = [], take }: Plan,
+    options: LockOptions,
+    bestEffort = false,
+  ): Promise<HeldLock[]> {
     options.signal?.throwIfAborted();
-    const holdings = [...reenter];
-    for (const { lease } of holdings) lease.enter();
+    const held = [...reenter];
+    for (const { lease } of held) lease.enter();
     try {
-      throwIfLost(holdings);
-      if (take) holdings.push(await this.lease(take, options));
-      throwIfLost(holdings);
-      return holdings;
+      throwIfLost(held);
+      if (take) held.push(await this.lease(take, options, bestEffort));
+      throwIfLost(held);
+      return held;
     } catch (error) {
-      await leave(holdings);
+      await leave(held);
       throw error;
     }
   }
 
-  private async lease(request: LeaseRequest, options: LockOptions): Promise<Holding> {
-    const { subject, queue, several, nested, keys } = request;
+  private async lease(
+    take: LeaseRequest,
+    options: LockOptions,
+    bestEffort: boolean,
+  ): Promise<HeldLock> {
+    const { subject, queue, severalNames, nested } = take;
     const leaseMs =
       options.leaseMs ?? options.watchdogMs ?? this.options.watchdogMs ?? DEFAULT_WATCHDOG_MS;
-    const claim = (ticket: Ticket): LeasedClaim => request.claim(ticket, leaseMs);
-    const grant = await this.acquire({ subject, queue, several, nested, claim }, options);
     const renewed = options.leaseMs === undefined;
-    const lease = new Lease(grant, { subject, leaseMs, renewed, onEnd: this.forget });
+    const start = (waiter: Waiter): LeasedAcquisition => take.start(waiter, leaseMs);
+    const request: Request<LeasedAcquisition> = { subject, queue, severalNames, nested, start };
+    if (bestEffort) {
+      request.isTooSlow = () => this.store.slow;
+      // A pause can outlast a hand-over's short first lease, which only best-effort work can bear.
+      request.acceptsHandOver =
+        this.store.handsOver && !severalNames && renewed && leaseMs >= HAND_OVER_LEASE_MS;
+    }
+    const grant = await this.acquire(request, options);
+    const lease = new Lease(grant, {
+      subject,
+      leaseMs,
+      renewed,
+      onError: this.report,
+      onEnd: this.forget,
+    });
     this.leases.add(lease);
     lease.enter();
     if (this.closed) void lease.revoke('the application shut down');
-    return { lease, keys: new Set(keys) };
+    return { lease, resources: new Set(take.resources) };
   }
+
+  private revokeAll(reason: string): Promise<unknown> {
+    return Promise.all([...this.leases].map((lease) => lease.revoke(reason)));
+  }
+
+  /** For a failure that no caller is told of. */
+  private readonly report = (error: Error): void => {
+    this.counters.errors++;
+    if (this.options.onError) return this.options.onError(error);
+    if (performance.now() - this.loggedAt < LOG_INTERVAL_MS) return;
+    this.loggedAt = performance.now();
+    new Logger('Locks').warn(`${error.message} (failure ${this.counters.errors} so far)`);
+  };
 
   private readonly forget = (lease: Lease): void => {
     this.leases.delete(lease);
@@ -157,13 +207,13 @@ export class Lifecycle {
   };
 }
 
-function throwIfLost(holdings: Holding[]): void {
-  for (const { lease } of holdings) {
+function throwIfLost(held: HeldLock[]): void {
+  for (const { lease } of held) {
     const lost = lease.check();
     if (lost) throw lost;
   }
 }
 
-function leave(holdings: Holding[]): Promise<unknown> {
-  return Promise.all(holdings.map(({ lease }) => lease.leave()));
+function leave(held: HeldLock[]): Promise<unknown> {
+  return Promise.all(held.map(({ lease }) => lease.leave()));
 }

@@ -1,10 +1,10 @@
-import type { Claim, LatchState, Ticket } from '../store.js';
-import type { Lines } from './lines.js';
+import type { Acquisition, LatchState, Waiter } from '../store.js';
+import type { WaitQueues } from './wait-queues.js';
 
 export class MemoryLatches {
   private readonly closed = new Map<string, { count: number; round: string }>();
 
-  constructor(private readonly lines: Lines) {}
+  constructor(private readonly queues: WaitQueues) {}
 
   named(name: string): LatchState {
     return {
@@ -21,26 +21,26 @@ export class MemoryLatches {
       },
       read: async () => this.closed.get(name),
       delete: async () => this.open(name),
-      pass: (round, ticket) => this.pass(name, round, ticket),
+      wait: (round, waiter) => this.wait(name, round, waiter),
     };
   }
 
   private open(name: string): void {
     this.closed.delete(name);
-    this.lines.wakeAll(name);
+    this.queues.wakeAll(name);
   }
 
-  private pass(name: string, round: string, ticket: Ticket): Claim {
+  private wait(name: string, round: string, waiter: Waiter): Acquisition {
     return {
       attempt: async () => {
         if (this.closed.get(name)?.round === round) {
-          this.lines.join(name, ticket);
+          this.queues.join(name, waiter);
           return { granted: false };
         }
-        this.lines.leave(name, ticket);
+        this.queues.leave(name, waiter);
         return { granted: true, value: 0 };
       },
-      withdraw: () => this.lines.leave(name, ticket),
+      cancel: () => this.queues.leave(name, waiter),
       release: async () => true,
     };
   }

@@ -1,10 +1,10 @@
-import type { Claim, SemaphoreState, Ticket } from '../store.js';
-import type { Lines } from './lines.js';
+import type { Acquisition, SemaphoreState, Waiter } from '../store.js';
+import type { WaitQueues } from './wait-queues.js';
 
 export class MemorySemaphores {
   private readonly permits = new Map<string, number>();
 
-  constructor(private readonly lines: Lines) {}
+  constructor(private readonly queues: WaitQueues) {}
 
   named(name: string): SemaphoreState {
     return {
@@ -16,7 +16,7 @@ export class MemorySemaphores {
       give: async (permits) => this.give(name, permits),
       available: async () => this.available(name),
       delete: async () => void this.permits.delete(name),
-      take: (permits, ticket) => this.take(name, permits, ticket),
+      take: (permits, waiter) => this.take(name, permits, waiter),
     };
   }
 
@@ -26,23 +26,23 @@ export class MemorySemaphores {
 
   private give(name: string, permits: number): number {
     this.permits.set(name, this.available(name) + permits);
-    this.lines.wakeAll(name);
+    this.queues.wakeAll(name);
     return this.available(name);
   }
 
-  private take(name: string, permits: number, ticket: Ticket): Claim {
+  private take(name: string, permits: number, waiter: Waiter): Acquisition {
     return {
       attempt: async () => {
         const left = this.available(name) - permits;
         if (left < 0) {
-          this.lines.join(name, ticket);
+          this.queues.join(name, waiter);
           return { granted: false };
         }
         this.permits.set(name, left);
-        this.lines.leave(name, ticket);
+        this.queues.leave(name, waiter);
         return { granted: true, value: left };
       },
-      withdraw: () => this.lines.leave(name, ticket),
+      cancel: () => this.queues.leave(name, waiter),
       release: async () => {
         this.give(name, permits);
         return true;

@@ -19,29 +19,29 @@ export class Latch {
   /** Closes the latch with this count. False, and no change, if it is closed already. */
   async trySet(count: number): Promise<boolean> {
     checkInteger('count', count, 1);
-    return this.lifecycle.ask(() => this.state.trySet(count, randomUUID()));
+    return this.lifecycle.runStep(() => this.state.trySet(count, randomUUID()));
   }
 
   /** Returns the count that is left, which is never below 0. */
   countDown(): Promise<number> {
-    return this.lifecycle.ask(() => this.state.countDown());
+    return this.lifecycle.runStep(() => this.state.countDown());
   }
 
   count(): Promise<number> {
-    return this.lifecycle.ask(async () => (await this.state.read())?.count ?? 0);
+    return this.lifecycle.runStep(async () => (await this.state.read())?.count ?? 0);
   }
 
   /** Resolves once the latch has opened, even if it was set again at once. */
   async wait(options: WaitOptions = {}): Promise<void> {
     checkWaitOptions(options);
     options.signal?.throwIfAborted();
-    const round = (await this.lifecycle.ask(() => this.state.read()))?.round;
+    const round = (await this.lifecycle.runStep(() => this.state.read()))?.round;
     if (round === undefined) return;
     await this.lifecycle.acquire(
       {
         subject: `the latch ${JSON.stringify(this.name)}`,
         queue: `latch:${round}`,
-        claim: (ticket) => this.state.pass(round, ticket),
+        start: (waiter) => this.state.wait(round, waiter),
       },
       options,
     );
@@ -49,6 +49,6 @@ export class Latch {
 
   /** Opens the latch whatever its count, which never expires by itself. */
   delete(): Promise<void> {
-    return this.lifecycle.ask(() => this.state.delete());
+    return this.lifecycle.runStep(() => this.state.delete());
   }
 }

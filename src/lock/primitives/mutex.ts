@@ -1,15 +1,15 @@
 import { checkedNames } from '../checks.js';
 import type { Lifecycle, Plan } from '../lifecycle/lifecycle.js';
 
-const keyOf = (name: string): string => `mutex:${name}`;
+const resourceOf = (name: string): string => `mutex:${name}`;
 
 /** Re-enters the names that the caller holds, and takes the rest in one step. */
 export function planMutex(lifecycle: Lifecycle, names: string | readonly string[]): Plan {
   let missing = checkedNames(names);
-  const holdings = lifecycle.scopes.holdings();
-  const reenter = holdings.filter(({ keys }) => {
+  const held = lifecycle.scopes.held();
+  const reenter = held.filter(({ resources }) => {
     const before = missing.length;
-    missing = missing.filter((name) => !keys.has(keyOf(name)));
+    missing = missing.filter((name) => !resources.has(resourceOf(name)));
     return missing.length < before;
   });
   if (missing.length === 0) return { reenter };
@@ -18,11 +18,11 @@ export function planMutex(lifecycle: Lifecycle, names: string | readonly string[
     reenter,
     take: {
       subject: `the lock "${missing[0]}"${others}`,
-      queue: others ? `mutexes:${JSON.stringify(missing)}` : keyOf(missing[0]!),
-      several: missing.length > 1,
-      nested: holdings.length > 0,
-      keys: missing.map(keyOf),
-      claim: (ticket, leaseMs) => lifecycle.store.mutex(missing, ticket, leaseMs),
+      queue: others ? `mutexes:${JSON.stringify(missing)}` : resourceOf(missing[0]!),
+      severalNames: missing.length > 1,
+      nested: held.length > 0,
+      resources: missing.map(resourceOf),
+      start: (waiter, leaseMs) => lifecycle.store.mutex(missing, waiter, leaseMs),
     },
   };
 }

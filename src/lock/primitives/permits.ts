@@ -8,13 +8,13 @@ export function planPermits(lifecycle: Lifecycle, name: string, options: PermitO
   checkName(name);
   checkInteger('limit', limit, 1);
   checkInteger('permits', permits, 1, limit);
-  const share = { pool: `permits:${name}`, units: permits, limit, readersTogether: false };
+  const request = { resource: `permits:${name}`, permits, limit, readWrite: false };
   return {
     take: {
       subject: `${permits} of the ${limit} permits of ${JSON.stringify(name)}`,
-      queue: share.pool,
-      keys: [],
-      claim: (ticket, leaseMs) => lifecycle.store.share(share, ticket, leaseMs),
+      queue: request.resource,
+      resources: [],
+      start: (waiter, leaseMs) => lifecycle.store.permits(request, waiter, leaseMs),
     },
   };
 }

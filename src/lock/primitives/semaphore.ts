@@ -19,7 +19,7 @@ export class Semaphore {
   /** Sets the count unless it was ever set or given to, so every replica may call it at start. */
   async trySet(permits: number): Promise<boolean> {
     checkInteger('permits', permits, 0);
-    return this.lifecycle.ask(() => this.state.trySet(permits));
+    return this.lifecycle.runStep(() => this.state.trySet(permits));
   }
 
   /** Waits until it can take all the permits at once, and returns how many are left. */
@@ -31,7 +31,7 @@ export class Semaphore {
         subject: `${permits} permits of the semaphore ${JSON.stringify(this.name)}`,
         // A queue for each size, so that a large request does not hold up small ones.
         queue: `semaphore:${permits}:${this.name}`,
-        claim: (ticket) => this.state.take(permits, ticket),
+        start: (waiter) => this.state.take(permits, waiter),
       },
       options,
     );
@@ -51,15 +51,15 @@ export class Semaphore {
   /** Adds permits, and returns how many there are before any waiter takes them. */
   async give(permits = 1): Promise<number> {
     checkInteger('permits', permits, 1);
-    return this.lifecycle.ask(() => this.state.give(permits));
+    return this.lifecycle.runStep(() => this.state.give(permits));
   }
 
   available(): Promise<number> {
-    return this.lifecycle.ask(() => this.state.available());
+    return this.lifecycle.runStep(() => this.state.available());
   }
 
   /** Forgets the count, which never expires by itself. Waiters go on waiting. */
   delete(): Promise<void> {
-    return this.lifecycle.ask(() => this.state.delete());
+    return this.lifecycle.runStep(() => this.state.delete());
   }
 }

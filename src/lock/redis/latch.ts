@@ -1,63 +1,59 @@
-import type { Claim, LatchState, Ticket } from '../store.js';
-import { answerOf, LEAVE_LINE, LINE, type AttemptReply } from './line.js';
-import { newReceiptKey, onceOnly } from './receipts.js';
-import type { RedisConnection } from '../../redis/redis-connection.js';
-import { Script } from '../../redis/script.js';
+import { Script, type RedisConnection } from '../../redis/index.js';
+import type { Acquisition, LatchState, Waiter } from '../store.js';
+import type { Keys } from './keys.js';
+import { toAttempt, type AttemptReply } from './mutex.js';
+import { deduplicated, LEAVE_QUEUE, WAIT_QUEUE } from './wait-queue.js';
 
 // A closed latch is a hash of its count and its round. An open one has no key.
 
-const TRY_SET = onceOnly(`
-local count, round = ARGV[1], ARGV[2]
+const trySet = deduplicated(`
 if redis.call('EXISTS', key) == 1 then return 0 end
-redis.call('HSET', key, 'count', count, 'round', round)
-return 1
-`);
+redis.call('HSET', key, 'count', ARGV[3], 'round', ARGV[4])
+return 1`);
 
-const OPENING = `
+const OPEN = `
 redis.call('DEL', key)
-wakeAll(key)
-return 0
-`;
+wakeAll()
+return 0`;
 
-const OPEN = onceOnly(OPENING);
+const open = deduplicated(OPEN);
 
-const COUNT_DOWN = onceOnly(`
+const countDown = deduplicated(`
 local count = redis.call('HINCRBY', key, 'count', -1)
 if count > 0 then return count end
-${OPENING}`);
+${OPEN}`);
 
-const PASS = new Script<AttemptReply>(`${LINE}
-local key, round = KEYS[1], ARGV[1]
-if redis.call('HGET', key, 'round') == round then
-  join(key)
+const WAIT = new Script<AttemptReply>(`${WAIT_QUEUE}
+if redis.call('HGET', key, 'round') == ARGV[3] then
+  joinQueue()
   return {0, 0}
 end
-leaveLines()
-return {1, 0}
-`);
+leaveQueue()
+return {1, 0}`);
 
-export function redisLatch(redis: RedisConnection, root: string, name: string): LatchState {
-  const key = `${root}latch:${name}`;
-  const change = (script: Script<number>, ...args: (string | number)[]): Promise<number> =>
-    redis.runWithRetry(script.with([key, newReceiptKey(root)], args));
+export function redisLatch(redis: RedisConnection, keys: Keys, name: string): LatchState {
+  const resource = `latch:${name}`;
+  const [key, queue] = keys.stateAndQueue(resource);
 
-  function pass(round: string, ticket: Ticket): Claim {
-    const keys = [key, `${root}ticket:${ticket.id}`];
+  function wait(round: string, waiter: Waiter): Acquisition {
+    const scriptKeys = [key, queue, keys.waiter(waiter.id)];
+    const args = [keys.channelPrefix, waiter.id, round];
     return {
-      attempt: () => redis.run(PASS.with(keys, [round])).then(answerOf),
-      withdraw: () => void redis.run(LEAVE_LINE.with(keys)).catch(() => {}),
+      attempt: () => redis.run(WAIT.with(scriptKeys, args)).then(toAttempt),
+      cancel: () => redis.runInBackground(LEAVE_QUEUE.with(scriptKeys, args)),
       release: () => Promise.resolve(true),
     };
   }
 
   return {
-    trySet: async (count, round) => (await change(TRY_SET, count, round)) === 1,
-    countDown: () => change(COUNT_DOWN),
+    trySet: (count, round) =>
+      redis.runWithRetry(trySet(keys, resource, count, round)).then(Boolean),
+    countDown: () => redis.runWithRetry(countDown(keys, resource)),
     async read() {
       const [count, round] = await redis.run((client) => client.hmget(key, 'count', 'round'));
       return round ? { count: Number(count), round } : undefined;
     },
-    delete: async () => void (await change(OPEN)),
-    pass,
+    delete: async () => void (await redis.runWithRetry(open(keys, resource))),
+    wait,
   };
 }

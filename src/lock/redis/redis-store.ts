@@ -1,91 +1,111 @@
+import { hashTag, RedisConnection, usesRedis } from '../../redis/index.js';
+import type { RedisConnectionOptions } from '../../redis/index.js';
 import type { LockModuleOptions } from '../options.js';
-import type { LatchState, LeasedClaim, LockStore, SemaphoreState } from '../store.js';
-import type { Share, ShareClaim, Ticket, Wake } from '../store.js';
+import type { LatchState, LeasedAcquisition, LockStore, PermitAcquisition } from '../store.js';
+import type { PermitRequest, SemaphoreState, StoreListener, Waiter } from '../store.js';
+import { Keys } from './keys.js';
 import { redisLatch } from './latch.js';
-import { RedisConnection } from '../../redis/redis-connection.js';
-import { RedisMutex } from './redis-mutex.js';
+import { redisMutex } from './mutex.js';
+import { redisPermits } from './permits.js';
+import { Quorum } from './quorum.js';
 import { redisSemaphore } from './semaphore.js';
-import { redisShare } from './share.js';
 
 /** Keeps the mutex on the quorum, if there is one, and everything else on the main server. */
 export class RedisStore implements LockStore {
-  private readonly root: string;
+  readonly handsOver: boolean;
+  private readonly keys: Keys;
   private readonly main: RedisConnection;
-  private readonly mutexes: RedisMutex;
-  private readonly connections: RedisConnection[] = [];
+  private readonly mutexServers: RedisConnection[];
+  private readonly quorum?: Quorum;
   private state: 'opening' | 'up' | 'down' = 'opening';
   private lastCause?: Error;
 
   constructor(
-    mainUrl: string,
     private readonly options: LockModuleOptions,
-    private readonly issuer: string,
-    private readonly wake: Wake,
+    private readonly listener: StoreListener,
   ) {
-    this.root = `${options.keyPrefix ?? ''}lock:`;
-    this.main = this.addServer(mainUrl);
-    const quorum = options.redlockUrls?.length ? options.redlockUrls : [mainUrl];
-    this.mutexes = new RedisMutex(
-      quorum.map((url) => (url === mainUrl ? this.main : this.addServer(url))),
+    const { keyPrefix = '', redlockUrls = [], sentinels, clusterNodes } = options;
+    this.keys = new Keys(`${keyPrefix}${hashTag(options, 'lock')}:`);
+    const main = usesRedis(options) ? options : { ...options, redisUrl: redlockUrls[0] };
+    this.main = this.connection(main);
+    const members = redlockUrls.map((url) =>
+      url === main.redisUrl && !sentinels && !clusterNodes ? this.main : this.member(url),
     );
+    if (members.length > 0) this.quorum = new Quorum(members, this.keys, listener.onError);
+    this.mutexServers = this.quorum ? members : [this.main];
+    this.handsOver = !this.quorum;
+  }
+
+  get slow(): boolean {
+    return this.mostMutexServers((server) => server.slow);
   }
 
   async open(): Promise<void> {
-    await Promise.all(this.connections.map((connection) => connection.connect()));
+    await Promise.all(this.connections().map((connection) => connection.connect()));
     this.state = 'up';
     this.reportAvailability();
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.connections.map((connection) => connection.close()));
+    await Promise.all(this.connections().map((connection) => connection.close()));
   }
 
-  mutex(names: string[], ticket: Ticket, leaseMs: number): LeasedClaim {
-    const keys = names.map((name) => `${this.root}mutex:${name}`);
-    return this.mutexes.claim([...keys, `${this.root}ticket:${ticket.id}`], leaseMs);
+  mutex(names: string[], waiter: Waiter, leaseMs: number): LeasedAcquisition {
+    if (this.quorum) return this.quorum.mutex(names, waiter, leaseMs);
+    return redisMutex(this.main, this.keys, names, waiter, leaseMs);
   }
 
-  share(share: Share, ticket: Ticket, leaseMs: number): ShareClaim {
-    return redisShare(this.main, this.root, share, ticket, leaseMs);
+  permits(request: PermitRequest, waiter: Waiter, leaseMs: number): PermitAcquisition {
+    return redisPermits(this.main, this.keys, request, waiter, leaseMs);
   }
 
   semaphore(name: string): SemaphoreState {
-    return redisSemaphore(this.main, this.root, name);
+    return redisSemaphore(this.main, this.keys, name);
   }
 
   latch(name: string): LatchState {
-    return redisLatch(this.main, this.root, name);
+    return redisLatch(this.main, this.keys, name);
   }
 
-  /** Sets up two connections, one for commands, which it returns, and one for wake-ups. */
-  private addServer(url: string): RedisConnection {
-    const { commandTimeoutMs } = this.options;
-    // ioredis would put its own prefix on keys but not on channels.
-    const redisOptions = { ...this.options.redisOptions, keyPrefix: '' };
-    const commands: RedisConnection = new RedisConnection(url, {
-      redisOptions,
-      commandTimeoutMs,
-      onAvailabilityChange: (available, cause) => {
-        this.lastCause = cause ?? this.lastCause;
-        if (commands !== this.main) this.options.onMemberChange?.(new URL(url).host, available);
-        this.reportAvailability();
-      },
+  private connections(): RedisConnection[] {
+    return [...new Set([this.main, ...this.mutexServers])];
+  }
+
+  private member(redisUrl: string): RedisConnection {
+    const { redisOptions, commandTimeoutMs, slowMs, onMemberChange } = this.options;
+    return this.connection({ redisUrl, redisOptions, commandTimeoutMs, slowMs }, (available) =>
+      onMemberChange?.(new URL(redisUrl).host, available),
+    );
+  }
+
+  private connection(
+    options: RedisConnectionOptions,
+    onChange?: (available: boolean) => void,
+  ): RedisConnection {
+    const { processId, onWake, onError, onFailover } = this.listener;
+    const onAvailabilityChange = (available: boolean, cause?: Error): void => {
+      this.lastCause = cause ?? this.lastCause;
+      onChange?.(available);
+      this.reportAvailability();
+    };
+    const connection = new RedisConnection(
+      { ...options, onError, onAvailabilityChange },
+      { keyPrefix: this.keys.prefix, onFailover },
+    );
+    // Subscribing once, before any attempt, leaves no gap between a refusal and its wake-up.
+    connection.subscribe(this.keys.channelPrefix + processId, (message) => {
+      const [waiterId, fence] = message.split(' ');
+      onWake(waiterId!, fence ? Number(fence) : undefined);
     });
-    const channel = `${this.root}wake:${this.issuer}`;
-    const subscriber: RedisConnection = new RedisConnection(url, {
-      redisOptions,
-      commandTimeoutMs,
-      listensOnly: true,
-      // Waiters poll as well, so being without the subscription only costs them time.
-      onReady: () => void subscriber.run((client) => client.subscribe(channel)).catch(() => {}),
-    });
-    subscriber.client.on('message', (_: string, ticketId: string) => this.wake(ticketId));
-    this.connections.push(commands, subscriber);
-    return commands;
+    return connection;
+  }
+
+  private mostMutexServers(test: (server: RedisConnection) => boolean): boolean {
+    return this.mutexServers.filter(test).length > this.mutexServers.length / 2;
   }
 
   private reportAvailability(): void {
-    const available = this.main.available && this.mutexes.available;
+    const available = this.main.available && this.mostMutexServers((server) => server.available);
     if (this.state === 'opening' || available === (this.state === 'up')) return;
     this.state = available ? 'up' : 'down';
     this.options.onAvailabilityChange?.(available, available ? undefined : this.lastCause);

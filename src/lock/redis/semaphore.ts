@@ -1,69 +1,57 @@
-import type { Claim, SemaphoreState, Ticket } from '../store.js';
-import { answerOf, LEAVE_LINE, LINE, type AttemptReply } from './line.js';
-import { newReceiptKey, onceOnly, RECEIPT_MS } from './receipts.js';
-import type { RedisConnection } from '../../redis/redis-connection.js';
-import { Script } from '../../redis/script.js';
+import { Script, type RedisConnection } from '../../redis/index.js';
+import type { Acquisition, SemaphoreState, Waiter } from '../store.js';
+import type { Keys } from './keys.js';
+import { toAttempt, type AttemptReply } from './mutex.js';
+import { DEDUP_TTL_MS, deduplicated, LEAVE_QUEUE, WAIT_QUEUE } from './wait-queue.js';
 
-const TRY_SET = onceOnly(`
-local permits = ARGV[1]
-if not redis.call('SET', key, permits, 'NX') then return 0 end
-wakeAll(key)
-return 1
-`);
+const trySet = deduplicated(`
+if not redis.call('SET', key, ARGV[3], 'NX') then return 0 end
+wakeAll()
+return 1`);
 
-const GIVE = onceOnly(`
-local permits = ARGV[1]
-local available = redis.call('INCRBY', key, permits)
-wakeAll(key)
-return available
-`);
+const give = deduplicated(`
+local available = redis.call('INCRBY', key, ARGV[3])
+wakeAll()
+return available`);
 
-const TAKING = `${LINE}
-local key, permits = KEYS[1], tonumber(ARGV[1])
-local receipt = root .. 'receipt:' .. ticket
-local earlier = tonumber(redis.call('GET', receipt))
-`;
-
-const TAKE = new Script<AttemptReply>(`${TAKING}
-if earlier then return {0, 0} end
+const TAKE = new Script<AttemptReply>(`${WAIT_QUEUE}
+local dedupKey, permits = KEYS[4], tonumber(ARGV[3])
+if redis.call('EXISTS', dedupKey) == 1 then return {0, 0} end
 if (tonumber(redis.call('GET', key)) or 0) < permits then
-  join(key)
+  joinQueue()
   return {0, 0}
 end
-local left = redis.call('DECRBY', key, permits)
-redis.call('SET', receipt, left, 'PX', ${RECEIPT_MS})
-leaveLines()
-return {1, left}
-`);
+redis.call('SET', dedupKey, 'taken', 'PX', ${DEDUP_TTL_MS})
+leaveQueue()
+return {1, redis.call('DECRBY', key, permits)}`);
 
-/** Undoes a take if it happened. The receipt of -1 stops one that is still on its way. */
-const UNDO = new Script<null>(`${TAKING}
-redis.call('SET', receipt, -1, 'PX', ${RECEIPT_MS})
-leaveLines()
-if earlier and earlier >= 0 then
+/** Undoes a take if it has happened, and stops one that is still on its way. */
+const UNDO = new Script<null>(`${WAIT_QUEUE}
+local dedupKey, permits = KEYS[4], ARGV[3]
+leaveQueue()
+if redis.call('SET', dedupKey, 'undone', 'PX', ${DEDUP_TTL_MS}, 'GET') == 'taken' then
   redis.call('INCRBY', key, permits)
-  wakeAll(key)
-end
-`);
+  wakeAll()
+end`);
 
-export function redisSemaphore(redis: RedisConnection, root: string, name: string): SemaphoreState {
-  const key = `${root}semaphore:${name}`;
-  const change = (script: Script<number>, permits: number): Promise<number> =>
-    redis.runWithRetry(script.with([key, newReceiptKey(root)], [permits]));
+export function redisSemaphore(redis: RedisConnection, keys: Keys, name: string): SemaphoreState {
+  const resource = `semaphore:${name}`;
+  const [key, queue] = keys.stateAndQueue(resource);
 
-  function take(permits: number, ticket: Ticket): Claim {
-    const keys = [key, `${root}ticket:${ticket.id}`];
-    const undo = UNDO.with(keys, [permits]);
+  function take(permits: number, waiter: Waiter): Acquisition {
+    const scriptKeys = [key, queue, keys.waiter(waiter.id), keys.dedup(waiter.id)];
+    const args = [keys.channelPrefix, waiter.id, permits];
+    const undo = UNDO.with(scriptKeys, args);
     return {
-      attempt: () => redis.runOrUndo(TAKE.with(keys, [permits]), undo).then(answerOf),
-      withdraw: () => void redis.run(LEAVE_LINE.with(keys)).catch(() => {}),
+      attempt: () => redis.runOrUndo(TAKE.with(scriptKeys, args), undo).then(toAttempt),
+      cancel: () => redis.runInBackground(LEAVE_QUEUE.with(scriptKeys, args)),
       release: () => redis.runEventually(undo).then(() => true),
     };
   }
 
   return {
-    trySet: async (permits) => (await change(TRY_SET, permits)) === 1,
-    give: (permits) => change(GIVE, permits),
+    trySet: (permits) => redis.runWithRetry(trySet(keys, resource, permits)).then(Boolean),
+    give: (permits) => redis.runWithRetry(give(keys, resource, permits)),
     available: async () => Number(await redis.run((client) => client.get(key))),
     delete: async () => void (await redis.run((client) => client.del(key))),
     take,

@@ -47,7 +47,7 @@ export const outcome = (call: Promise<unknown>) =>
     (error) => error.code ?? error,
   );
 
-/** Tries the lock once, as a stranger to whatever the caller holds. */
+/** Tries the lock once, without the locks that the caller holds. */
 export const probe = (locks: LockService, names: string | string[]) =>
   locks.detached(() => outcome(locks.withLock(names, { waitMs: 0 }, nothing)));
 

@@ -3,14 +3,20 @@ import { afterAll, beforeAll, describe, onTestFinished, vi } from 'vitest';
 import { redisClient, startProxy, startRedis } from '../../../scripts/harness/index.js';
 import type { RedisServer } from '../../../scripts/harness/index.js';
 import { LockService, type LockModuleOptions } from '../../../src/lock/index.js';
-import { sharedRedisUrl } from '../../support/servers.js';
-import { until } from './steps.js';
+import { hashTag } from '../../../src/redis/index.js';
+import { sharedRedis, sharedRedisCommand, sharedRedisUrl } from '../../support/servers.js';
+import { nothing, until } from './steps.js';
 
 /** Long enough that neither a loaded machine nor a fake clock looks like an outage. */
 const PATIENT_MS = 3_600_000;
 
 export async function startLocks(options: LockModuleOptions) {
-  const locks = new LockService({ commandTimeoutMs: PATIENT_MS, ...options });
+  const locks = new LockService({
+    commandTimeoutMs: PATIENT_MS,
+    slowMs: PATIENT_MS,
+    onError: nothing,
+    ...options,
+  });
   onTestFinished(() => locks.onApplicationShutdown());
   await locks.onModuleInit();
   return locks;
@@ -22,27 +28,21 @@ export async function privateRedis(...options: Parameters<typeof startRedis>) {
   return redis;
 }
 
-/** Replicas that share a key prefix of their own, and a view of what they keep in Redis. */
-export function redisWorld(url = sharedRedisUrl(), shared: LockModuleOptions = {}) {
+/**
+ * Replicas that share a key prefix of their own, and a view of what they keep in Redis. Without a
+ * URL they use the shared Redis, which `npm run check:redis` makes a Sentinel group or a Cluster.
+ */
+export function redisWorld(url?: string, shared: LockModuleOptions = {}) {
   const keyPrefix = `test-${randomBytes(4).toString('hex')}:`;
-  const redis = redisClient(url);
-  const key = (name: string) => `${keyPrefix}lock:${name}`;
-  const replica = (options: LockModuleOptions = {}) =>
-    startLocks({ redisUrl: url, keyPrefix, ...shared, ...options });
+  const options = { ...(url ? { redisUrl: url } : sharedRedis()), keyPrefix, ...shared };
+  const redis = url ? redisClient(url) : { command: sharedRedisCommand };
+  const key = (name: string) => `${keyPrefix}${hashTag(options, 'lock')}:${name}`;
   return {
-    url,
-    keyPrefix,
+    options,
     redis,
     key,
-    replica,
-    /** A replica whose every byte to Redis goes through a proxy. */
-    async proxied(options: LockModuleOptions = {}) {
-      const proxy = await startProxy(redis.port);
-      const locks = await replica({ redisUrl: proxy.route(url), ...options });
-      onTestFinished(() => proxy.stop());
-      return { proxy, locks };
-    },
-    inLine: (name: string, count = 1) =>
+    replica: (own: LockModuleOptions = {}) => startLocks({ ...options, ...own }),
+    inQueue: (name: string, count = 1) =>
       until(async () => (await redis.command('ZCARD', key(`line:${name}`))) === count),
     /** Every key but the fence, which all names share. */
     async leftovers() {
@@ -52,13 +52,27 @@ export function redisWorld(url = sharedRedisUrl(), shared: LockModuleOptions = {
   };
 }
 
-export type World = Pick<ReturnType<typeof redisWorld>, 'replica' | 'inLine' | 'leftovers'>;
+/** For tests that put a proxy before Redis. */
+export function singleServerWorld() {
+  const url = sharedRedisUrl();
+  const world = redisWorld(url);
+  /** A replica whose every byte to Redis goes through a proxy. */
+  async function proxied(options: LockModuleOptions = {}) {
+    const proxy = await startProxy(redisClient(url).port);
+    const locks = await world.replica({ redisUrl: proxy.route(url), ...options });
+    onTestFinished(() => proxy.stop());
+    return { proxy, locks };
+  }
+  return { ...world, proxied };
+}
+
+export type World = Pick<ReturnType<typeof redisWorld>, 'replica' | 'inQueue' | 'leftovers'>;
 
 function processWorld(): World {
   let only: Promise<LockService> | undefined;
   return {
     replica: (options = {}) => (only ??= startLocks(options)),
-    inLine: () => new Promise((resolve) => setImmediate(resolve)),
+    inQueue: () => new Promise((resolve) => setImmediate(resolve)),
     leftovers: async () => [],
   };
 }
@@ -84,14 +98,14 @@ export function describeStores(name: string, suite: Suite, { quorum = false } = 
       const redlockUrls = servers.map(({ url }) => url);
       const world = redisWorld(redlockUrls[0], { redlockUrls });
       const views = redlockUrls.map((url) => redisClient(url));
-      // A grant needs only two servers, so a waiter may stand in line on only two.
-      const inLine = (line: string, count = 1) =>
+      // A grant needs only two servers, so a waiter may be queued on only two.
+      const inQueue = (name: string, count = 1) =>
         until(async () => {
-          const key = world.key(`line:${line}`);
+          const key = world.key(`line:${name}`);
           const sizes = await Promise.all(views.map((view) => view.command('ZCARD', key)));
           return sizes.filter((size) => size === count).length >= 2;
         });
-      return pairIn({ ...world, inLine });
+      return pairIn({ ...world, inQueue });
     });
   });
 }

@@ -1,19 +1,21 @@
-import type { Ticket } from '../store.js';
+import type { Waiter } from '../store.js';
 
 /** One waiting call: it sleeps until it is woken, its time is up, or it is cancelled. */
-export class Waiter {
-  /** Neighbours in the process's own queue. */
-  ahead?: Waiter;
-  behind?: Waiter;
+export class PendingCall {
+  /** Neighbours in the local queue. */
+  ahead?: PendingCall;
+  behind?: PendingCall;
   hasSlept = false;
+  /** The fencing token of a lock that a release has handed over to this call. */
+  handedFence?: number;
+  cancelled?: { reason: unknown };
   readonly startedAt = performance.now();
   private woken = false;
-  private cancelled?: { reason: unknown };
   private resume?: () => void;
 
   constructor(
-    readonly ticket: Ticket,
-    private readonly waitMs: number,
+    readonly waiter: Waiter,
+    readonly waitMs: number,
     readonly counted: boolean,
   ) {}
 
@@ -21,7 +23,7 @@ export class Waiter {
     return this.startedAt + this.waitMs - performance.now();
   }
 
-  /** A wake-up that comes while the waiter is busy asking is kept for its next sleep. */
+  /** A wake-up that comes during an attempt is kept for the next sleep. */
   wake(): void {
     this.woken = true;
     this.resume?.();
@@ -30,10 +32,6 @@ export class Waiter {
   cancel(reason: unknown): void {
     this.cancelled ??= { reason };
     this.wake();
-  }
-
-  throwIfCancelled(): void {
-    if (this.cancelled) throw this.cancelled.reason;
   }
 
   async sleep(atMostMs = Infinity): Promise<void> {
@@ -48,6 +46,6 @@ export class Waiter {
       clearTimeout(timer);
     }
     this.woken = false;
-    this.throwIfCancelled();
+    if (this.cancelled) throw this.cancelled.reason;
   }
 }
