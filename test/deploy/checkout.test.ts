@@ -1,5 +1,6 @@
 import { cp, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { satisfies, minVersion } from 'semver';
 import { expect, it, onTestFinished } from 'vitest';
 import { inProject, run, tempFolder } from '../../scripts/harness/index.js';
 
@@ -27,4 +28,15 @@ it('compose takes no value from HOST, which shells and conda export for their ow
   const variables = (await read('docker-compose.yml')).match(/(?<=\$\{?)[A-Z_]+/g);
   expect(variables).toContain('PUBLISH_ADDRESS');
   expect(variables).not.toContain('HOST');
+});
+
+it('every production dependency accepts the oldest Node that `engines` names', async () => {
+  const { packages } = JSON.parse(await read('package-lock.json'));
+  const oldest = minVersion(JSON.parse(await read('package.json')).engines.node)!;
+  const declaring = Object.entries<any>(packages).filter(
+    ([, { dev, engines }]) => !dev && engines?.node,
+  );
+  expect(declaring.length).toBeGreaterThan(1);
+  const tooNew = declaring.filter(([, { engines }]) => !satisfies(oldest, engines.node));
+  expect(tooNew.map(([path, { engines }]) => `${path} needs ${engines.node}`)).toEqual([]);
 });
