@@ -1,5 +1,6 @@
 import type { Suite } from '../support/index.js';
 import { freshness } from './freshness.js';
+import { slowRedis, slowRedisMethod } from './slow-redis.js';
 import { throughput } from './throughput.js';
 
 const method = `Requests a second come from wrk with 64 connections against one replica on the
@@ -17,6 +18,7 @@ export const suite: Suite = {
     const rows = [];
     if (context.wants('throughput')) rows.push(...(await throughput(context)));
     if (context.wants('freshness')) rows.push(...(await freshness(context)));
-    return { method, rows };
+    if (context.wants('slow-redis')) rows.push(...(await slowRedis(context)));
+    return { method: `${method}\n\n${slowRedisMethod}`, rows };
   },
 };

@@ -1,5 +1,5 @@
 export type { RedisClient } from './client.js';
-export { RedisConnection, type RedisUse } from './connection.js';
+export { RedisConnection, type RedisUse } from './redis-connection.js';
 export type { Command } from './link.js';
 export {
   hashTag,

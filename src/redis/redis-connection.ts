@@ -1,111 +1,143 @@
 import { EventEmitter, once } from 'node:events';
-import { Redis, type RedisOptions } from 'ioredis';
-import { checkWritable } from './check-writable.js';
+import type { Redis } from 'ioredis';
+import type { RedisClient } from './client.js';
+import { Link, type Command } from './link.js';
+import { checkOptions, DEFAULT_SLOW_MS, type RedisConnectionOptions } from './options.js';
+import { denialOf, Denials, isReply, outageOf, refusesWrites, slownessOf } from './problems.js';
+import type { RedisProblem } from './problems.js';
+import { SlowBreaker } from './slow-breaker.js';
 
-const DEFAULT_TIMEOUT_MS = 1000;
-const MAX_RECONNECT_DELAY_MS = 500;
 const HEARTBEAT_MS = 1000;
+/** The most commands that are kept for when Redis returns. */
+export const MAX_OWED = 10_000;
+/** Writes nothing. But with this first line, Redis refuses it whenever it would refuse a write. */
+const PROBE = '#!lua\nreturn 1';
 
-export interface RedisConnectionOptions {
-  redisOptions?: RedisOptions;
-  /** How long Redis may stay silent before it counts as down. Default 1,000. */
-  commandTimeoutMs?: number;
-  /** Called once per transition. The first connection is reported only if it fails. */
-  onAvailabilityChange?: (available: boolean, cause?: Error) => void;
-  /** For a connection that subscribes, and so cannot run scripts and need not write. */
-  listensOnly?: boolean;
-  /** Called on each connection, the first too. */
-  onReady?: () => void;
+export interface RedisUse {
+  /**
+   * What the caller's keys begin with; it is not added to them. If it has a hash tag, only the
+   * master of that tag need be up.
+   */
+  keyPrefix: string;
+  /** Fail at once while Redis is slow, as while it is down. For work that is correct without it. */
+  skipWhenSlow?: boolean;
+  /** Sentinel or Cluster has given our keys another master, which may lack the latest writes. */
+  onFailover?: () => void;
 }
 
-export type Command<T> = (client: Redis) => Promise<T>;
-
 /**
- * A connection that fails fast and heals by itself. `run` never queues or repeats a command, and one
- * that times out drops the socket, so that later ones fail at once until Redis answers again.
+ * A connection to one server, Sentinel or Cluster, which fails fast and heals by itself.
+ *
  * An error reply, such as WRONGTYPE, is an answer and not an outage. A server that refuses all
- * writes is one: it is full, or has become a replica, and a new connection may find the primary.
+ * writes is an outage: it is full, or has become a replica, and a new client may find the master.
  */
 export class RedisConnection {
-  /** For listening to events. Commands go through `run`. */
-  readonly client: Redis;
-  private readonly timeoutMs: number;
-  private state: 'new' | 'up' | 'down' | 'closed' = 'new';
-  private cause = new Error('Redis is not connected');
-  private heartbeat?: NodeJS.Timeout;
-  private comeback?: Promise<void>;
-  private greeting?: Promise<void>;
-  private readonly events = new EventEmitter();
+  private readonly link: Link;
+  private readonly subscribers: Link[] = [];
+  private readonly breaker: SlowBreaker;
+  private readonly slowness: RedisProblem;
+  private readonly denials = new Denials();
   private readonly owed = new Set<Command<unknown>>();
+  private readonly events = new EventEmitter().setMaxListeners(0);
+  private heartbeat?: NodeJS.Timeout;
+  private beating = false;
+  private masterAddresses?: string;
+  private reported?: RedisProblem;
 
   constructor(
-    url: string,
-    private readonly options: RedisConnectionOptions = {},
+    private readonly options: RedisConnectionOptions,
+    private readonly use: RedisUse,
   ) {
-    this.timeoutMs = options.commandTimeoutMs ?? DEFAULT_TIMEOUT_MS;
-    this.client = new Redis(url, {
-      connectTimeout: 2 * this.timeoutMs,
-      disconnectTimeout: 0,
-      retryStrategy: (attempt) => Math.min(attempt * 50, MAX_RECONNECT_DELAY_MS),
-      ...options.redisOptions,
-      lazyConnect: true,
-      enableOfflineQueue: false,
-      autoResendUnfulfilledCommands: false,
-      autoResubscribe: false,
-      maxRetriesPerRequest: 0,
+    checkOptions(options, use.keyPrefix);
+    const { slowMs = DEFAULT_SLOW_MS } = options;
+    this.breaker = new SlowBreaker(slowMs);
+    this.slowness = slownessOf(slowMs);
+    this.link = new Link(options, use.keyPrefix, {
+      probe: (client, masters) => this.probe(client, masters),
+      onUp: () => this.resume(),
+      onDown: () => this.report(),
     });
-    this.client.on('error', (error: Error) => (this.cause = error));
-    this.client.on('connect', () => this.limitHandshake());
-    this.client.on('ready', () => void (this.greeting = this.greet()));
-    this.client.on('close', () => this.markDown());
+  }
+
+  /**
+   * For a library that takes a client. What it sends has no time limit but the heartbeat's. On a
+   * single server this is always the same object.
+   */
+  get client(): RedisClient {
+    return this.link.client;
   }
 
   get available(): boolean {
-    return this.state === 'up';
+    return this.link.state === 'up';
   }
 
-  /** Waits for the first attempt only, and never rejects: later ones go on in the background. */
+  /** Whether Redis answers so late that work which can do without it should. */
+  get slow(): boolean {
+    return this.breaker.open;
+  }
+
+  /**
+   * Listens on a socket of its own; call it before `connect`. Messages are missed during an outage.
+   * On Cluster it listens on the master of the key prefix, since PUBLISH counts only the
+   * subscribers of the node that runs it.
+   */
+  subscribe(channel: string, listener: (message: string) => void): void {
+    const onMessage = (_: string, message: string): void => listener(message);
+    const subscriber = new Link(this.options, this.use.keyPrefix, {
+      // Subscribing again changes nothing, so it also serves as the heartbeat.
+      probe: (_, [master]) => {
+        if (master!.listenerCount('message') === 0) master!.on('message', onMessage);
+        return this.checkRight('channel', master!.subscribe(channel));
+      },
+      onDown: (cause) => {
+        // An outage of both sockets is reported as that.
+        if (this.available) this.options.onError?.(cause);
+      },
+    });
+    this.subscribers.push(subscriber);
+  }
+
+  /** Waits for the first attempt only, and does not reject if Redis is down. */
   async connect(): Promise<void> {
-    if (this.heartbeat || this.state === 'closed') return;
+    if (this.heartbeat || this.link.state === 'closed') return;
     // An idle socket to a frozen or vanished server looks healthy until something is sent.
-    this.heartbeat = setInterval(() => void this.checkUp(), HEARTBEAT_MS).unref();
-    await this.client.connect().catch(() => this.markDown());
-    await this.greeting;
-    await this.ping();
+    this.heartbeat = setInterval(() => void this.beat(), HEARTBEAT_MS).unref();
+    await Promise.all([this.link, ...this.subscribers].map((link) => link.open()));
+    this.report();
   }
 
-  /** Runs the command, or rejects: at once if Redis is known to be down. */
+  /** Runs the command once, or rejects: at once if Redis is known to be down. */
   run<T>(command: Command<T>): Promise<T> {
-    if (!this.available) return Promise.reject(this.cause);
-    return new Promise((resolve, reject) => {
-      const reply = command(this.client);
-      const cancel = this.onSilence(() => reject(this.drop()));
-      reply.then(
-        (value) => (cancel(), resolve(value)),
-        (error: Error) => (cancel(), reject(this.available ? error : this.cause)),
-      );
+    if (this.use.skipWhenSlow && this.slow && this.available)
+      return Promise.reject(this.slowness.error);
+    return this.link.run(command).catch((error: Error) => {
+      const denial = denialOf(error);
+      if (denial) this.denials.recordCommand(denial);
+      this.report();
+      throw error;
     });
   }
 
-  /** Like `run`, but an outage has it sent again when Redis returns. It must be safe to repeat. */
-  async runEventually<T>(command: Command<T>): Promise<T> {
-    try {
-      return await this.run(command);
-    } catch (error) {
-      if (this.state === 'down') this.owed.add(command);
-      throw error;
-    }
+  /** Like `run`, for a caller that does not wait. A failure goes to `onError`. */
+  runInBackground(command: Command<unknown>): void {
+    this.run(command).catch((error: Error) => this.options.onError?.(error));
   }
 
-  /** Like `run`, but a command whose reply is lost is followed by its undoing, eventually. */
-  async runOrUndo<T>(command: Command<T>, undo: Command<unknown>): Promise<T> {
-    const sent = this.available;
-    try {
-      return await this.run(command);
-    } catch (error) {
-      if (sent && this.state === 'down') this.owed.add(undo);
+  /** Like `run`, but an outage has it sent again when Redis returns. It must be safe to repeat. */
+  runEventually<T>(command: Command<T>): Promise<T> {
+    return this.run(command).catch((error: Error) => {
+      if (this.link.state === 'down') this.owe(command);
       throw error;
-    }
+    });
+  }
+
+  /** Like `run`, but if the reply is lost, `undo` is sent when Redis returns. */
+  runOrUndo<T>(command: Command<T>, undo: Command<unknown>): Promise<T> {
+    const sent = this.available;
+    return this.run(command).catch((error: Error) => {
+      if (sent && this.link.state === 'down') this.owe(undo);
+      throw error;
+    });
   }
 
   /** Like `run`, but asks again if the reply is lost and Redis is soon back. It must be safe to. */
@@ -114,8 +146,9 @@ export class RedisConnection {
     try {
       return await this.run(command);
     } catch (error) {
-      if (!sent || this.state !== 'down') throw error;
-      await (this.comeback ??= this.awaitComeback());
+      if (!sent || this.link.state !== 'down') throw error;
+      const signal = AbortSignal.timeout(this.link.timeoutMs);
+      await once(this.events, 'up', { signal }).catch(() => Promise.reject(error as Error));
       return this.run(command);
     }
   }
@@ -123,88 +156,77 @@ export class RedisConnection {
   /** Lets the commands in flight finish, if Redis is answering. */
   async close(): Promise<void> {
     clearInterval(this.heartbeat);
-    await this.ping();
-    this.state = 'closed';
-    this.cause = new Error('The Redis connection is closed');
-    this.client.disconnect();
+    await Promise.all([this.link, ...this.subscribers].map((link) => link.close()));
+    if (this.owed.size === 0) return;
+    this.options.onError?.(new Error(`Closed with ${this.owed.size} commands still owed to Redis`));
+    this.owed.clear();
   }
 
-  /** Replies come in order, so this also waits for all that was sent before. */
-  private async ping(): Promise<void> {
-    await this.run((client) => client.ping()).catch(() => {});
+  private owe(command: Command<unknown>): void {
+    if (this.owed.size < MAX_OWED) this.owed.add(command);
+    else this.options.onError?.(new Error(`Dropped a command: Redis is owed ${MAX_OWED} already`));
   }
 
-  private async checkUp(): Promise<void> {
-    if (this.options.listensOnly) return this.ping();
-    await this.run(checkWritable).catch((error: Error) => this.available && this.drop(error));
-  }
-
-  /** After a failure the socket stays, unused, until the handshake's time is up. */
-  private async greet(): Promise<void> {
-    if (this.options.listensOnly) return this.markUp();
-    const { db } = this.client.options;
-    try {
-      // ioredis goes on in database 0 when its own SELECT fails.
-      if (db) await this.client.select(db);
-      await checkWritable(this.client);
-    } catch (error) {
-      if (this.client.status === 'ready') this.cause = error as Error;
-      return this.markDown();
-    }
-    this.markUp();
-  }
-
-  private async awaitComeback(): Promise<void> {
-    const signal = AbortSignal.timeout(this.timeoutMs);
-    await once(this.events, 'up', { signal }).catch(() => {});
-    this.comeback = undefined;
-  }
-
-  /** After a pause of this process, timers fire before sockets are read: so read them first. */
-  private onSilence(action: () => void, ms = this.timeoutMs): () => void {
-    let lastLook: NodeJS.Immediate | undefined;
-    const timer = setTimeout(() => (lastLook = setImmediate(action)), ms);
-    return () => {
-      clearTimeout(timer);
-      clearImmediate(lastLook);
-    };
-  }
-
-  /** A frozen server still accepts connections. */
-  private limitHandshake(): void {
-    const cancel = this.onSilence(() => this.drop(), 2 * this.timeoutMs);
-    const done = (): void => {
-      cancel();
-      this.events.off('up', done);
-      this.client.off('close', done);
-    };
-    this.events.on('up', done);
-    this.client.on('close', done);
-  }
-
-  private drop(cause = new Error(`Redis did not answer within ${this.timeoutMs} ms`)): Error {
-    this.cause = cause;
-    this.client.stream.destroy();
-    this.markDown();
-    return this.cause;
-  }
-
-  private markUp(): void {
-    if (this.state === 'closed') return;
-    const wasDown = this.state === 'down';
-    this.state = 'up';
-    this.cause = new Error('The connection to Redis was lost');
+  private resume(): void {
+    const before = this.masterAddresses;
+    this.masterAddresses = this.link.masterAddresses;
     const owed = [...this.owed];
     this.owed.clear();
-    for (const command of owed) this.runEventually(command).catch(() => {});
+    for (const command of owed) {
+      this.runEventually(command).catch((error: Error) => this.options.onError?.(error));
+    }
+    if (before && before !== this.masterAddresses) this.use.onFailover?.();
     this.events.emit('up');
-    this.options.onReady?.();
-    if (wasDown) this.options.onAvailabilityChange?.(true);
+    this.report();
   }
 
-  private markDown(): void {
-    if (this.state === 'down' || this.state === 'closed') return;
-    this.state = 'down';
-    this.options.onAvailabilityChange?.(false, this.cause);
+  private async beat(): Promise<void> {
+    for (const subscriber of this.subscribers) {
+      const [listensAt, keysAt] = [subscriber.masterAddresses, this.link.masterAddresses];
+      if (!listensAt || !keysAt || listensAt === keysAt) void subscriber.check();
+      else subscriber.reconnect(new Error('The subscription was on a former master'));
+    }
+    if (this.beating) return;
+    this.beating = true;
+    await this.breaker.measure(() => this.link.check());
+    this.beating = false;
+    this.report();
+  }
+
+  /** Redis checks our rights on a script's keys, and Cluster redirects it, even if it uses none. */
+  private probe(client: RedisClient, masters: Redis[]): Promise<unknown> {
+    const replies = [client.eval(PROBE, 1, `${this.use.keyPrefix}probe`)];
+    if (masters.length > 1) replies.push(...masters.map((master) => master.eval(PROBE, 0)));
+    return this.checkRight('keys', Promise.all(replies));
+  }
+
+  /** A denial is no outage: a new client would be denied too, and other commands may still work. */
+  private async checkRight(check: 'keys' | 'channel', reply: Promise<unknown>): Promise<void> {
+    let denial: RedisProblem | undefined;
+    try {
+      await reply;
+    } catch (error) {
+      if (!isReply(error as Error) || refusesWrites(error as Error)) throw error;
+      // Any other error shows that Redis answers. Before 7.0, it cannot compile the probe.
+      denial = denialOf(error as Error);
+    }
+    this.denials.recordCheck(check, denial);
+  }
+
+  private get problem(): RedisProblem | undefined {
+    if (!this.available) return outageOf(this.link.cause);
+    return this.denials.current ?? (this.slow ? this.slowness : undefined);
+  }
+
+  /** Tells the caller what has changed. */
+  private report(): void {
+    if (this.link.state === 'new' || this.link.state === 'closed') return;
+    const [before, now] = [this.reported, this.problem];
+    if (before?.cause === now?.cause) return;
+    this.reported = now;
+    this.options.onProblem?.(now);
+    const [wasDown, isDown] = [before?.kind === 'down', now?.kind === 'down'];
+    if (isDown && !wasDown) this.options.onAvailabilityChange?.(false, this.link.cause);
+    if (wasDown && !isDown) this.options.onAvailabilityChange?.(true);
   }
 }

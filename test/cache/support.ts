@@ -4,12 +4,15 @@ import {
   type Env,
   type MysqlClient,
   queryDatabase,
-  type RedisServer,
+  type RedisClient,
+  redisClient,
+  redisEnv,
   type ReplicaOptions,
   startCluster,
   startProxy,
-  startRedis,
+  startRedisProxy,
 } from '../../scripts/harness/index.js';
+import { startOwnRedis } from '../support/servers.js';
 import { clientOf } from '../support/shop.js';
 
 /** Three processes, each reaching the database and Redis through proxies of its own. */
@@ -18,21 +21,21 @@ export async function startRig<Mysql extends MysqlClient>(
   env: Env = {},
   options: ReplicaOptions = {},
 ) {
-  const redis = await startRedis();
+  const redis = await startOwnRedis();
   const links = await Promise.all(
     [0, 1, 2].map(async () => ({
       toDatabase: await startProxy(mysql.port),
-      toRedis: await startProxy(redis.port),
+      toRedis: await startRedisProxy(redis),
     })),
   );
-  const cluster: Cluster<Mysql, RedisServer> = await startCluster({
+  const cluster: Cluster<Mysql, RedisClient> = await startCluster({
     ...options,
     mysql,
-    redis,
+    redis: redisClient(redis.masterUrls[0]),
     nginx: false,
-    env: (index, { DATABASE_URL, REDIS_URL }) => ({
+    env: (index, { DATABASE_URL }) => ({
       DATABASE_URL: links[index].toDatabase.route(DATABASE_URL),
-      REDIS_URL: links[index].toRedis.route(REDIS_URL),
+      ...redisEnv(links[index].toRedis.address),
       ...env,
     }),
   });

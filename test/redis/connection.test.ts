@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { redisClient, startProxy, startRedis } from '../../scripts/harness/index.js';
-import { MAX_OWED } from '../../src/redis/connection.js';
+import { MAX_OWED } from '../../src/redis/redis-connection.js';
 import { RedisConnection, type RedisConnectionOptions } from '../../src/redis/index.js';
 import { sharedRedisUrl } from '../support/servers.js';
 import { owned, until, watch } from './support.js';
+import { withTls } from './tls.js';
 
 const stall = (ms: number) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 const ping = (redis: RedisConnection) => redis.run((client) => client.ping());
@@ -24,6 +25,16 @@ it.each<[RedisConnectionOptions, string]>([
   [{ redisUrl: 'redis://a', slowMs: NaN }, 'slowMs'],
 ])('refuses the options %j', (options, message) => {
   expect(() => new RedisConnection(options, { keyPrefix: '' })).toThrow(message);
+});
+
+it('sends the name in a rediss:// URL, and checks the certificate against it', async () => {
+  const { host, port } = new URL(sharedRedisUrl());
+  const { names, secured, redisOptions } = await withTls([Number(port)]);
+  const redisUrl = `rediss://${secured(host)}`;
+  const named = await watch({ redisUrl: redisUrl.replace('127.0.0.1', 'localhost'), redisOptions });
+  expect([named.problems, ...names]).toEqual([[], 'localhost']);
+  const { problems } = await watch({ redisUrl, redisOptions });
+  expect(problems[0]?.error.message).toMatch(/does not match certificate/);
 });
 
 it('takes an error reply for an answer', async () => {

@@ -1,12 +1,16 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import {
+  redisEnv,
   startRedisCluster,
   startRedisProxy,
   startRedisSentinel,
 } from '../../scripts/harness/index.js';
 import type { RedisGroup } from '../../scripts/harness/index.js';
+import { LockService } from '../../src/lock/index.js';
 import { hashTag, Script } from '../../src/redis/index.js';
+import { startShop } from '../support/shop.js';
 import { owned, until, watch } from './support.js';
+import { withTls } from './tls.js';
 
 const SET_BOTH_AND_TELL = new Script<number>(`
 redis.call('MSET', KEYS[1], 'a', KEYS[2], 'b')
@@ -20,6 +24,32 @@ describe.each([
   let group: RedisGroup;
   beforeAll(async () => void (group = await start({ password: 'a p@ss', failAfterMs: 60_000 })));
   afterAll(() => group.stop());
+  const ports = () => [...group.servers, ...group.sentinels].map(({ port }) => port);
+
+  it('two replicas share entries, locks and the roster', async () => {
+    const env = { ...redisEnv(group.address), SEED_DEMO: 'true', REPLICA_ID: 'a' };
+    const a = await owned(startShop('mysql', env));
+    const b = await owned(startShop('mysql', { ...a.env, REPLICA_ID: 'b' }));
+    await a.anyone.get('/products/1').expect(200);
+    await b.anyone.get('/products/1').expect('cache-status', /hit.*redis/);
+    const { body } = await a.admin.get('/admin/status');
+    expect(body.replicas).toMatchObject(['a', 'b'].map((id) => ({ id, degraded: [] })));
+    const { acquired, unavailable } = a.app.get(LockService).counters();
+    expect([acquired > 0, unavailable]).toEqual([true, 0]);
+  });
+
+  it('sends the name in a rediss:// URL to every server', async () => {
+    const { names, secured, redisOptions } = await withTls(ports());
+    const { redisUrl, sentinels, sentinelName, clusterNodes } = group.address;
+    const { problems } = await watch({
+      redisUrl: redisUrl.replace('redis:', 'rediss:').replace('127.0.0.1', 'localhost'),
+      sentinels: sentinels?.map(secured),
+      sentinelName,
+      clusterNodes: clusterNodes?.map(secured),
+      redisOptions,
+    });
+    expect([problems, ...names]).toEqual([[], 'localhost']);
+  });
 
   it('runs a script on two keys, whose PUBLISH counts and reaches the subscriber', async () => {
     const keyPrefix = `shop:${hashTag(group.address, 'lock')}:`;
@@ -31,8 +61,7 @@ describe.each([
   });
 
   it('does not repeat a command whose reply was lost, and comes back', async () => {
-    const ports = [...group.servers, ...group.sentinels].map(({ port }) => port);
-    const proxy = await owned(startRedisProxy({ address: group.address, ports }));
+    const proxy = await owned(startRedisProxy({ address: group.address, ports: ports() }));
     const seen = await watch(proxy.address);
     proxy.intercept({ match: 'shop:count', onReply: true, action: 'cut' });
     await expect(seen.redis.run((client) => client.incr('shop:count'))).rejects.toThrow('lost');

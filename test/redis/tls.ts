@@ -1,0 +1,42 @@
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { type AddressInfo, connect } from 'node:net';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream';
+import { createServer } from 'node:tls';
+import { onTestFinished } from 'vitest';
+import { LOOPBACK, programPath, run, tempFolder } from '../../scripts/harness/index.js';
+
+/** Puts TLS, with a certificate for `localhost`, before each port, and notes the names asked for. */
+export async function withTls(ports: number[]) {
+  const folder = tempFolder('tls');
+  const [keyFile, certFile] = ['key', 'cert'].map((name) => join(folder.path, name));
+  const request =
+    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost';
+  await run(await programPath('openssl'), [
+    ...request.split(' '),
+    '-keyout',
+    keyFile,
+    '-out',
+    certFile,
+  ]);
+  const [key, cert] = [await readFile(keyFile), await readFile(certFile)];
+  await folder.remove();
+
+  const names = new Set<unknown>();
+  const natMap: Record<string, { host: string; port: number }> = {};
+  for (const port of ports) {
+    const server = createServer({ key, cert }, (socket) => {
+      names.add(socket.servername);
+      pipeline(socket, connect(port, LOOPBACK), socket, () => {});
+    }).listen(0, LOOPBACK);
+    onTestFinished(() => void server.close());
+    await once(server, 'listening');
+    natMap[`${LOOPBACK}:${port}`] = {
+      host: LOOPBACK,
+      port: (server.address() as AddressInfo).port,
+    };
+  }
+  const secured = (address: string) => `${LOOPBACK}:${natMap[address].port}`;
+  return { names, secured, redisOptions: { natMap, tls: { ca: cert } } };
+}
