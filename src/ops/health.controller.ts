@@ -27,7 +27,7 @@ export class HealthController {
   @Get('ready')
   @Endpoint({ summary: 'Whether it can serve anything', access: 'public', returns: readySchema })
   async ready(): Promise<Readiness> {
-    const hasDatabase = await this.database.check();
+    const hasDatabase = await this.database.inspect();
     const condition = this.reporter.condition();
     // With last good copies to serve, a replica is of use even without its database.
     if (!hasDatabase && this.memory.size.entries === 0) throw new DatabaseUnavailable(condition);

@@ -96,6 +96,17 @@ describe('with special characters in both passwords', () => {
   });
 });
 
+it('a certificate for localhost does not pass for an IP address', async () => {
+  const starting = start({
+    DATABASE_URL: databaseUrl('catalog', '127.0.0.1'),
+    DATABASE_TLS: 'verify',
+    DATABASE_CA_FILE: certificate('server'),
+  });
+  await expect(starting).rejects.toThrow(
+    /ended with 1.*127\.0\.0\.1 is not in the cert.*names the host/s,
+  );
+});
+
 describe('a certificate from another authority', () => {
   it('stops the start if it is the database', async () => {
     const starting = start({

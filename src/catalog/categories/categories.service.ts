@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { CacheableResponse, Cached, CacheEvict, CacheService, tagOf } from '../../cache/index.js';
 import { Database } from '../../platform/database/database.js';
+import { CatalogWrite } from '../catalog-guard.js';
 import { findCategory, findTree } from './category-views.js';
 import { createCategory, deleteCategory, updateCategory } from './category-writes.js';
 import type { Category, CategoryChanges, CategoryNode, NewCategory } from './category.schemas.js';
@@ -9,7 +10,7 @@ import type { Category, CategoryChanges, CategoryNode, NewCategory } from './cat
 export class CategoriesService {
   constructor(
     readonly cache: CacheService,
-    private readonly database: Database,
+    readonly database: Database,
   ) {}
 
   @CacheableResponse({
@@ -41,16 +42,19 @@ export class CategoriesService {
     return this.database.read((db) => findCategory(db, id, 'admin'));
   }
 
+  @CatalogWrite()
   @CacheEvict({ tags: (category: Category) => [tagOf('category', category.id)] })
   create(category: NewCategory): Promise<Category> {
     return this.database.transaction((tx) => createCategory(tx, category));
   }
 
+  @CatalogWrite()
   @CacheEvict({ tags: (category: Category) => [tagOf('category', category.id)] })
   update(id: number, changes: CategoryChanges): Promise<Category> {
     return this.database.transaction((tx) => updateCategory(tx, id, changes));
   }
 
+  @CatalogWrite()
   @CacheEvict({ tags: (_: void, id: number) => [tagOf('category', id)] })
   remove(id: number): Promise<void> {
     return this.database.transaction((tx) => deleteCategory(tx, id));

@@ -13,6 +13,7 @@ import { tableIds } from '../../caching/index.js';
 import { Database } from '../../platform/database/database.js';
 import type { Page } from '../../platform/pagination.js';
 import type { Audience } from '../audience.js';
+import { CatalogWrite } from '../catalog-guard.js';
 import { findPageOfIds } from './listing/find-page.js';
 import type { ListQuery } from './listing/list-query.js';
 import { ProductStore } from './product-store.js';
@@ -25,7 +26,7 @@ export class ProductsService {
 
   constructor(
     readonly cache: CacheService,
-    private readonly database: Database,
+    readonly database: Database,
     private readonly store: ProductStore,
     private readonly writer: ProductWriter,
   ) {
@@ -61,11 +62,13 @@ export class ProductsService {
     return product;
   }
 
+  @CatalogWrite()
   @CacheEvict({ tags: (product: Product) => [tagOf('product', product.id)] })
   create(product: NewProduct): Promise<Product> {
     return this.database.transaction((tx) => this.writer.create(tx, product));
   }
 
+  @CatalogWrite()
   @CachePut({
     tags: (product: Product) => [tagOf('product', product.id)],
     reload: (products: ProductsService, product) => products.findPublished(product.id),
@@ -74,6 +77,7 @@ export class ProductsService {
     return this.database.transaction((tx) => this.writer.update(tx, id, changes));
   }
 
+  @CatalogWrite()
   @CacheEvict({ tags: (_: void, id: number) => [tagOf('product', id)] })
   remove(id: number): Promise<void> {
     return this.database.transaction((tx) => this.writer.remove(tx, id));

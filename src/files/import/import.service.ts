@@ -2,8 +2,9 @@ import { Inject, Injectable } from '@nestjs/common';
 import { CacheService } from '../../cache/index.js';
 import { LockBusyError, LockError, LockService } from '../../lock/index.js';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
+import { Database } from '../../platform/database/database.js';
 import { Problem } from '../../platform/problem.js';
-import { lockCatalog } from '../../catalog/catalog-guard.js';
+import { CatalogWrite, lockCatalog } from '../../catalog/catalog-guard.js';
 import { CategoryImporter } from './categories/category-importer.js';
 import { plainText } from '../reading/text.js';
 import { Findings } from './findings.js';
@@ -29,6 +30,7 @@ export interface ImportOptions {
 export class ImportService {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
+    readonly database: Database,
     private readonly locks: LockService,
     private readonly cache: CacheService,
     private readonly categories: CategoryImporter,
@@ -56,6 +58,7 @@ export class ImportService {
     });
   }
 
+  @CatalogWrite()
   private commit(
     planner: Planner,
     ofFile: Findings,

@@ -2,12 +2,16 @@ import { Controller, Get, Header } from '@nestjs/common';
 import { ApiProduces } from '@nestjs/swagger';
 import { Registry } from 'prom-client';
 import { z } from 'zod';
+import { DatabaseHealth } from '../../platform/database/database-health.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { Metrics } from './metrics.js';
 
 @Controller('metrics')
 export class MetricsController {
-  constructor(private readonly metrics: Metrics) {}
+  constructor(
+    private readonly metrics: Metrics,
+    private readonly database: DatabaseHealth,
+  ) {}
 
   @Get()
   @Header('content-type', Registry.PROMETHEUS_CONTENT_TYPE)
@@ -19,6 +23,8 @@ export class MetricsController {
     returns: z.string(),
   })
   scrape(): Promise<string> {
+    // For the next scrape: this one must not wait for a frozen database.
+    void this.database.inspect();
     return this.metrics.registry.metrics();
   }
 }

@@ -35,6 +35,12 @@ export const SERIES: Series[] = [
     read: ({ shed = {} }) => shed,
   },
   {
+    name: 'catalog_database_reruns_total',
+    help: 'Transactions that lost a race and were run again',
+    labels: ['reason'],
+    read: ({ database }) => database?.reruns ?? {},
+  },
+  {
     name: 'catalog_cache_reads_total',
     help: 'Cached reads, by where their answer came from',
     labels: ['source'],

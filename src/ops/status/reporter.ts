@@ -4,6 +4,7 @@ import { BinlogFollower, CacheCounters, MemoryTier } from '../../cache/index.js'
 import { LockService } from '../../lock/index.js';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { DatabaseHealth } from '../../platform/database/database-health.js';
+import { Database } from '../../platform/database/database.js';
 import type { HttpAdapter } from '../../platform/http/http-adapter.js';
 import { Overload } from '../../platform/overload.js';
 import { RedisHealth } from '../../platform/redis-health.js';
@@ -18,6 +19,7 @@ export class Reporter {
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly host: HttpAdapterHost<HttpAdapter>,
     private readonly database: DatabaseHealth,
+    private readonly queries: Database,
     private readonly redis: RedisHealth,
     private readonly overload: Overload,
     private readonly cache: CacheCounters,
@@ -38,6 +40,7 @@ export class Reporter {
       shed: { ...this.overload.totals },
       residentBytes: process.memoryUsage.rss(),
       requests: this.requests(),
+      database: { reruns: { ...this.queries.reruns } },
       cache: { ...this.cache, ...this.memory.size, followsBinlog: this.binlog.following },
       locks: this.locks.counters(),
       stock: { ...this.stock },
@@ -46,12 +49,8 @@ export class Reporter {
   }
 
   condition(): Condition {
-    const diagnoses = {
-      database: this.database.diagnosis,
-      redis: this.redis.diagnosis,
-    };
     const problems = (['database', 'redis'] as const).flatMap((dependency) => {
-      const diagnosis = diagnoses[dependency];
+      const { diagnosis } = this[dependency];
       return diagnosis ? [{ dependency, ...diagnosis }] : [];
     });
     const shedding = this.overload.recent;

@@ -32,6 +32,11 @@ export const replicaReportSchema = z
     shed: z.record(z.string(), count).optional().describe('Work refused for overload, by reason'),
     residentBytes: count,
     requests: z.object({ answered: count, failed: count.describe('Answered with a 5xx') }),
+    database: z
+      .object({
+        reruns: z.record(z.string(), count).describe('Transactions run again after a lost race'),
+      })
+      .optional(),
     cache: z.object({
       reads: z
         .object({ memory: count, shared: count, database: count, joined: count, stale: count })

@@ -1,27 +1,26 @@
-import type { Socket } from 'node:net';
-import {
-  createConnection,
-  type Connection,
-  type ConnectionOptions,
-  type RowDataPacket,
-} from 'mysql2';
+import type { Connection, ConnectionOptions } from 'mysql2';
 import { DataSource, type QueryRunner } from 'typeorm';
 import { supervise } from '../async.js';
+import { ThrottledLog } from '../throttled-log.js';
 import { CHECKOUT_CONNECTIONS } from './dialect.js';
-import type { Dialect, DriverError, Failure, Loan, Mode, Pool } from './dialect.js';
+import type { Dialect, Mode, Pool, PooledConnection, SettingProblem } from './dialect.js';
+import { classifyMysqlError, diagnoseMysqlError } from './mysql-errors.js';
 import { MysqlPipeline } from './mysql-pipeline.js';
+import { MysqlProbe } from './mysql-probe.js';
+import {
+  checkEngines,
+  checkPrivileges,
+  problemsWith,
+  readVariables,
+} from './mysql-requirements.js';
+import { assertPrimary, cut, SERVER_COLUMN, SET_UP_SESSION, socketOf } from './mysql-session.js';
+import type { ServerRow } from './mysql-session.js';
 
 /**
  * The server ends a transaction whose client stays silent this long. That is the only thing that
  * frees the row locks of a frozen replica.
  */
 const SILENT_TRANSACTION_SECONDS = 5;
-
-// sql_mode is fixed because the driver's escaping is unsafe under NO_BACKSLASH_ESCAPES.
-const SESSION_SETUP = [
-  "SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = 1, innodb_lock_wait_timeout = 3",
-  'SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED',
-];
 
 const RESET_WAIT_TIMEOUT = 'SET SESSION wait_timeout = DEFAULT';
 
@@ -33,142 +32,127 @@ const BEGIN: Record<Mode, string[]> = {
   pipeline: [],
 };
 
-const FAILURES = new Map<number | undefined, Failure>([
-  [1062, 'conflict'], // duplicate key
-  [1213, 'conflict'], // deadlock
-  [1451, 'conflict'], // the row has children
-  [1452, 'conflict'], // the parent row is gone
-  [1205, 'busy'], // lock wait timeout
-  [1412, 'busy'], // the table was altered under a snapshot
-  [1040, 'unreachable'], // too many connections
-  [1053, 'unreachable'], // shutting down
-  [1180, 'unreachable'], // the commit failed
-  [1290, 'unreachable'], // read-only, as during a failover
-  [1317, 'unreachable'], // query killed
-  [1927, 'unreachable'], // connection killed (MariaDB)
-  [4031, 'unreachable'], // wait_timeout passed (MySQL)
-]);
-
 export class MysqlDialect implements Dialect {
   readonly forUpdate = ' FOR UPDATE';
   readonly forceIndex = (index: string): string => ` FORCE INDEX (${index})`;
-  /** The pool's open connections, once their sessions are set up. */
-  private readonly prepared = new Set<Connection>();
-  private probeConnection?: Connection;
+  readonly classify = classifyMysqlError;
+  readonly diagnose = diagnoseMysqlError;
+  private readonly log = new ThrottledLog('Database');
+  /** The pools' open connections whose sessions are set up, and the server that each leads to. */
+  private readonly servers = new Map<Connection, string>();
 
   private constructor(
-    private readonly dataSource: DataSource,
-    private readonly checkout: DataSource,
-    private readonly options: ConnectionOptions,
+    private readonly pools: Record<Pool, DataSource>,
+    private readonly prober: MysqlProbe,
   ) {}
 
   static async open(general: DataSource, options: ConnectionOptions): Promise<MysqlDialect> {
-    const checkout = new DataSource({
+    const checkout = await new DataSource({
       type: 'mysql',
       poolSize: CHECKOUT_CONNECTIONS,
       extra: { ...options, multipleStatements: true },
-    });
-    return new MysqlDialect(general, await checkout.initialize(), options);
+    }).initialize();
+    return new MysqlDialect({ general, checkout }, new MysqlProbe(options));
   }
 
-  async borrow(mode: Mode, pool: Pool): Promise<Loan> {
-    const runner = (pool === 'checkout' ? this.checkout : this.dataSource).createQueryRunner();
+  async acquire(mode: Mode, pool: Pool): Promise<PooledConnection> {
+    const runner = this.pools[pool].createQueryRunner();
     const connection = (await runner.connect().catch((error: Error) => {
       // Whatever stops a login, a changed password included, is an outage and not a bug.
       throw Object.assign(error, { fatal: true });
     })) as Connection;
     const release = (): void => void runner.release();
-    const destroy = (): void => cut(connection);
     let pipeline: MysqlPipeline | undefined;
     return {
       runner,
-      destroy,
+      abort: () => this.abort(connection),
       pipeline: () =>
         (pipeline = new MysqlPipeline(connection, BEGIN.write, [RESET_WAIT_TIMEOUT, 'COMMIT'])),
       begin: async () => {
-        if (!this.prepared.has(connection)) await this.prepare(connection, runner);
+        if (!this.servers.has(connection)) await this.setUp(connection, runner);
         for (const sql of BEGIN[mode]) await runner.query(sql);
       },
       release: () => {
+        // The pool drops a connection that was cut. Until then it must not hand it out.
+        if (socketOf(connection).destroyed) return;
         const needsReset = mode === 'write' || (pipeline && !pipeline.committed);
         if (!needsReset) return release();
         void supervise(runner.query(RESET_WAIT_TIMEOUT), (waitedMs) => {
           if (waitedMs >= SILENT_TRANSACTION_SECONDS * 1000) throw new Error('No answer');
-        }).then(release, destroy);
+        }).then(release, () => cut(connection));
       },
     };
   }
 
-  /**
-   * A switchover leaves the old primary up and read-only, with our connections open. Its silence
-   * about new writes would pass for "nothing has changed", so each probe asks which it is.
-   */
-  async probe(sql: string, parameters: unknown[]): Promise<unknown[]> {
-    const [rows] = await (this.probeConnection ??= this.connectProbe())
-      .promise()
-      .query<RowDataPacket[]>(
-        `SELECT @@read_only AS readOnly, answer.* FROM (SELECT 1) one LEFT JOIN (${sql}) answer ON TRUE`,
-        parameters,
-      );
-    if (!/^(0|OFF)$/.test(String(rows[0]!.readOnly))) throw new Error('The server is read-only');
-    // With no answer, the join gives one row of nulls.
-    return rows.filter((row) => Object.values(row).at(-1) !== null);
+  probe(sql: string, parameters: unknown[]): Promise<unknown[]> {
+    return this.prober.selectOnPrimary(sql, parameters);
   }
 
   disconnect(): void {
-    if (this.probeConnection) cut(this.probeConnection);
-    this.probeConnection = undefined;
-    this.prepared.forEach(cut);
+    this.prober.disconnect();
+    for (const connection of this.servers.keys()) cut(connection);
   }
 
-  classify(error: unknown): Failure | undefined {
-    const { fatal, errno } = error as DriverError;
-    return fatal ? 'unreachable' : FAILURES.get(errno);
+  async checkSettings(): Promise<SettingProblem[]> {
+    return problemsWith(await readVariables(this.prober.query));
+  }
+
+  async checkTables(): Promise<void> {
+    await checkEngines(this.prober.query);
+    await checkPrivileges(this.prober.query);
   }
 
   async withMigrationLock<T>(migrate: (runner: QueryRunner) => Promise<T>): Promise<T> {
     // Named locks span the server and take 64 characters. They end with their connection.
     const name = "CONCAT('migrate:', LEFT(DATABASE(), 56))";
-    const runner = this.dataSource.createQueryRunner();
+    const connection = await this.acquire('read', 'general');
+    const { runner } = connection;
     try {
+      await connection.begin();
+      // A migration may wait for its tables for longer than a request does.
+      await runner.query('SET SESSION lock_wait_timeout = 600, innodb_lock_wait_timeout = 600');
       const [lock] = (await runner.query(`SELECT GET_LOCK(${name}, 600) AS taken`)) as {
         taken: number;
       }[];
       if (!lock?.taken) throw new Error('Another process has been migrating for ten minutes');
-      return await migrate(runner);
+      const result = await migrate(runner);
+      await runner.query(`DO RELEASE_LOCK(${name})`);
+      await runner.query(SET_UP_SESSION);
+      return result;
+    } catch (error) {
+      connection.abort();
+      throw error;
     } finally {
-      await runner.query(`DO RELEASE_LOCK(${name})`).finally(() => runner.release());
+      connection.release();
     }
   }
 
   async close(): Promise<void> {
-    this.probeConnection?.end(() => undefined);
-    await this.checkout.destroy();
+    this.prober.close();
+    if (this.pools.checkout.isInitialized) await this.pools.checkout.destroy();
   }
 
-  private async prepare(connection: Connection, runner: QueryRunner): Promise<void> {
-    for (const sql of SESSION_SETUP) await runner.query(sql);
-    this.prepared.add(connection);
-    socketOf(connection).once('close', () => this.prepared.delete(connection));
+  private async setUp(connection: Connection, runner: QueryRunner): Promise<void> {
+    await runner.query(SET_UP_SESSION);
+    await runner.query('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED');
+    const [row] = (await runner.query(`SELECT ${SERVER_COLUMN}`)) as [ServerRow];
+    // A new connection may reach another server than the probe's does.
+    assertPrimary(row);
+    this.servers.set(connection, row.server);
+    socketOf(connection).once('close', () => this.servers.delete(connection));
   }
 
-  private connectProbe(): Connection {
-    const connection = createConnection(this.options);
-    connection.on('error', () => {
-      cut(connection);
-      if (this.probeConnection === connection) this.probeConnection = undefined;
+  /**
+   * Cutting the socket ensures that no COMMIT follows. But a server that is running a statement
+   * may not look at the socket until it is done, and holds its locks and its thread until then.
+   */
+  private abort(connection: Connection): void {
+    if (socketOf(connection).destroyed) return;
+    const server = this.servers.get(connection);
+    cut(connection);
+    if (!server) return;
+    this.prober.kill(connection.threadId, server).catch((error: Error) => {
+      this.log.warn('Could not end an abandoned query', { reason: error.message });
     });
-    // Under a server default of autocommit=0, every probe would see the first one's snapshot.
-    connection.query('SET autocommit = 1', () => undefined);
-    return connection;
   }
-}
-
-/** mysql2's own `destroy()` waits for the server's goodbye, and leaves running queries pending. */
-function cut(connection: Connection): void {
-  socketOf(connection).destroy();
-}
-
-function socketOf(connection: Connection): Socket {
-  return (connection as Connection & { stream: Socket }).stream;
 }

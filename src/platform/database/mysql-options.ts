@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { connect, isIP, type Socket } from 'node:net';
 import type { ConnectionOptions } from 'mysql2';
 import type { Settings } from '../config/settings.js';
 
@@ -7,9 +8,12 @@ export function mysqlOptions(databaseUrl: string, settings: Settings): Connectio
   const url = new URL(databaseUrl);
   const verify = settings.DATABASE_TLS === 'verify';
   const ca = settings.DATABASE_CA_FILE && readFileSync(settings.DATABASE_CA_FILE);
+  const host = url.hostname.replace(/^\[|\]$/g, '');
+  const port = Number(url.port || 3306);
   return {
-    host: url.hostname.replace(/^\[|\]$/g, ''),
-    port: Number(url.port || 3306),
+    host,
+    port,
+    ...(verify && isIP(host) && { stream: () => connectToAddress(host, port) }),
     user: decodeURIComponent(url.username),
     password: decodeURIComponent(url.password),
     database: decodeURIComponent(url.pathname.slice(1)),
@@ -26,4 +30,12 @@ export function mysqlOptions(databaseUrl: string, settings: Settings): Connectio
     // Otherwise a stack trace is captured for every query.
     trace: false,
   };
+}
+
+/**
+ * For an IP address, mysql2 gives TLS no name to check, and has no option for one. Node then takes
+ * the socket's `_host`, which only a DNS lookup sets, and failing that checks for "localhost".
+ */
+function connectToAddress(host: string, port: number): Socket {
+  return Object.assign(connect({ host, port, noDelay: true, keepAlive: true }), { _host: host });
 }

@@ -1,11 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { DataSource, type QueryRunner } from 'typeorm';
-import type { Dialect, DriverError, Failure, Loan, Mode } from './dialect.js';
+import type { Diagnosis } from '../diagnosis.js';
+import type { Dialect, DriverError, Failure, Mode, PooledConnection } from './dialect.js';
 import { SqlitePipeline } from './sqlite-pipeline.js';
 
 /** How long a write waits for another process, such as a command-line import. */
 const WRITE_LOCK_WAIT_MS = 3000;
+
+const BAD_FILE: Diagnosis = {
+  cause: 'The SQLite file cannot be read or written',
+  fix: 'Check the free space and the permissions of DATA_DIR',
+};
 
 /**
  * TypeORM gives SQLite one connection, on which concurrent transactions would merge: one caller's
@@ -30,7 +36,7 @@ export class SqliteDialect implements Dialect {
     return new SqliteDialect(writer, await another(), await another());
   }
 
-  async borrow(mode: Mode): Promise<Loan> {
+  async acquire(mode: Mode): Promise<PooledConnection> {
     const writes = mode === 'write' || mode === 'pipeline';
     const release = await takeTurn(writes ? this.writerTurn : this.readerTurn);
     const runner = (writes ? this.writer : this.reader).createQueryRunner();
@@ -39,7 +45,7 @@ export class SqliteDialect implements Dialect {
       else if (mode === 'snapshot') await runner.query('BEGIN');
     };
     const pipeline = (): SqlitePipeline => new SqlitePipeline(runner);
-    return { runner, begin, pipeline, release, destroy: () => undefined };
+    return { runner, begin, pipeline, release, abort: () => undefined };
   }
 
   probe(sql: string, parameters: unknown[]): Promise<unknown[]> {
@@ -50,9 +56,23 @@ export class SqliteDialect implements Dialect {
 
   classify(error: unknown): Failure | undefined {
     const { code = '' } = error as DriverError;
-    if (/^SQLITE_CONSTRAINT_(UNIQUE|PRIMARYKEY|FOREIGNKEY)/.test(code)) return 'conflict';
+    if (/^SQLITE_CONSTRAINT_(UNIQUE|PRIMARYKEY|FOREIGNKEY)/.test(code)) return 'constraint';
     if (/^SQLITE_(BUSY|LOCKED)/.test(code)) return 'busy';
-    return /^SQLITE_(FULL|IOERR|CANTOPEN|READONLY)/.test(code) ? 'unreachable' : undefined;
+    return this.diagnose(error) && 'unavailable';
+  }
+
+  diagnose(error: unknown): Diagnosis | undefined {
+    const { code = '' } = error as DriverError;
+    return /^SQLITE_(FULL|IOERR|CANTOPEN|READONLY)/.test(code) ? BAD_FILE : undefined;
+  }
+
+  /** There is no server that someone else has set up. */
+  checkSettings(): Promise<[]> {
+    return Promise.resolve([]);
+  }
+
+  checkTables(): Promise<void> {
+    return Promise.resolve();
   }
 
   async withMigrationLock<T>(migrate: (runner: QueryRunner) => Promise<T>): Promise<T> {
@@ -92,5 +112,7 @@ export class SqliteDialect implements Dialect {
 
 /** Resolves when it is the caller's turn, with the function that ends the turn. */
 function takeTurn(turn: LimitFunction): Promise<() => void> {
-  return new Promise((grant) => void turn(() => new Promise<void>(grant)));
+  return new Promise((startTurn) => {
+    void turn(() => new Promise<void>((endTurn) => startTurn(endTurn)));
+  });
 }

@@ -1,0 +1,13 @@
+import { Logger } from '@nestjs/common';
+import { inspect } from 'node:util';
+import { expect, onTestFinished, vi } from 'vitest';
+
+export const eventually = <T>(read: () => T | Promise<T>) => expect.poll(read, { timeout: 20_000 });
+
+/** Records what in-process shops log during this test. Gives the lines that contain some text. */
+export function logged(level: 'warn' | 'error') {
+  const spy = vi.spyOn(Logger.prototype, level).mockReturnValue();
+  onTestFinished(() => spy.mockRestore());
+  return (text: string) =>
+    spy.mock.calls.map((call) => inspect(call)).filter((line) => line.includes(text));
+}
