@@ -11,6 +11,7 @@ export { type MysqlServer, startMysql } from './mysql.js';
 export { type Nginx, startNginx } from './nginx.js';
 export { inProject } from './paths.js';
 export { freePort, isFree, LOOPBACK } from './ports.js';
+export { type PostgresServer, startPostgres } from './postgres.js';
 export { type Process, run, startProcess } from './process.js';
 export { ensurePrograms, findBinary, programPath, SEARCH_PATH, TEST_PROGRAMS } from './programs.js';
 export { type Fault, startProxy, type TcpProxy, type Trap } from './proxy.js';

@@ -9,6 +9,8 @@ const START_LIMIT_MS = 90_000;
 
 export interface ProcessOptions {
   cwd?: string;
+  uid?: number;
+  gid?: number;
   /** The whole environment. Defaults to ours. */
   env?: NodeJS.ProcessEnv;
   onOutput?: (text: string) => void;

@@ -1,7 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { inProject } from './paths.js';
 import { run } from './process.js';
+
+export const IS_ROOT = process.getuid?.() === 0;
 
 /** The programs that tests and benchmarks need: their binaries, and their package by manager. */
 const PROGRAMS = {
@@ -16,6 +18,13 @@ const PROGRAMS = {
     conda: ['mysql-client=8.4'],
     apt: ['mariadb-client'],
     brew: ['mariadb'],
+  },
+  postgres: {
+    binaries: ['initdb'],
+    // Under root it runs as another user, who may not be able to read the project's folder.
+    conda: IS_ROOT ? undefined : ['postgresql'],
+    apt: ['postgresql'],
+    brew: ['postgresql'],
   },
   curl: { binaries: ['curl'], conda: ['curl'], apt: ['curl'], brew: ['curl'] },
   redis: {
@@ -37,11 +46,16 @@ const PROGRAMS = {
 
 export type Program = keyof typeof PROGRAMS;
 
-/** What `npm test` needs, but for a browser. */
+/** What `npm test` needs, but for a browser and PostgreSQL. */
 export const TEST_PROGRAMS: Program[] = ['mysql', 'mysqldump', 'redis', 'nginx', 'openssl', 'curl'];
 
-export const IS_ROOT = process.getuid?.() === 0;
 const CONDA_PREFIX = inProject('.servers');
+
+/** Read each time, as a version's folder appears when it is installed. */
+function debianPostgresFolders(): string[] {
+  const root = '/usr/lib/postgresql';
+  return existsSync(root) ? readdirSync(root).map((version) => join(root, version, 'bin')) : [];
+}
 
 /** Debian keeps servers in sbin, which a user's PATH lacks. */
 export const SEARCH_PATH = [
@@ -54,9 +68,9 @@ export const SEARCH_PATH = [
 
 /** The first folder that has any of `names` wins. */
 export function findBinary(...names: string[]): string | undefined {
-  return SEARCH_PATH.flatMap((folder) => names.map((name) => join(folder, name))).find((file) =>
-    existsSync(file),
-  );
+  return [...SEARCH_PATH, ...debianPostgresFolders()]
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find((file) => existsSync(file));
 }
 
 const locate = (program: Program): string | undefined => findBinary(...PROGRAMS[program].binaries);
