@@ -1,18 +1,30 @@
 import fc from 'fast-check';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { MysqlClient } from '../../scripts/harness/index.js';
-import { isStale, type Rig, times } from './support.js';
+import { isStale, type Node, times } from './support.js';
 
-/** Each subject has one writer, which stores v1, v2, … in turn, and several views that show it. */
-const subjectsFor = (categoryId: number) => [
-  {
-    url: `/categories/${categoryId}`,
-    field: 'name',
-    views: ['/index/catalog.json', '/categories', `/categories/${categoryId}`],
-  },
-  { url: '/products/1', field: 'name', views: ['/products/1', '/products?limit=3'] },
-  { url: '/users/1', field: 'displayName', views: ['/users/1', '/users/list'] },
-];
+type Nodes = Pick<Node, 'http'>[];
+
+/** A subject has one writer, which stores v1, v2, … in turn, and several views that show it. */
+interface Subject {
+  url: string;
+  field: string;
+  views: string[];
+}
+
+async function shopSubjects(nodes: Nodes): Promise<Subject[]> {
+  // The menu names the second level, but not the roots.
+  const { body: roots } = await nodes[0].http.get('/categories');
+  const categoryId = roots[0].children[0].id;
+  return [
+    {
+      url: `/categories/${categoryId}`,
+      field: 'name',
+      views: ['/index/catalog.json', '/categories', `/categories/${categoryId}`],
+    },
+    { url: '/products/1', field: 'name', views: ['/products/1', '/products?limit=3'] },
+    { url: '/users/1', field: 'displayName', views: ['/users/1', '/users/list'] },
+  ];
+}
 
 interface Write {
   url: string;
@@ -28,14 +40,12 @@ interface Read {
 }
 
 /** Runs writers and readers on every replica until `during` ends, and records what they saw. */
-export async function recordHistory<Mysql extends MysqlClient>(
-  rig: Rig<Mysql>,
+export async function recordHistory(
+  rig: { nodes: Nodes; subjects?: Subject[] },
   seed: number,
   during: (history: History) => Promise<void>,
 ) {
-  // The menu names the second level, but not the roots.
-  const { body: roots } = await rig.nodes[0].http.get('/categories');
-  const subjects = subjectsFor(roots[0].children[0].id);
+  const subjects = rig.subjects ?? (await shopSubjects(rig.nodes));
   const history = new History();
   const choices = fc.sample(fc.noBias(fc.nat(999)), { seed, numRuns: 10_007 });
   let [running, turn] = [true, 0];
