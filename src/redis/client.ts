@@ -17,7 +17,8 @@ const FAIL_FAST = {
 
 /** A client, not yet connected, for one server, for the master that Sentinel names, or for a Cluster. */
 export function createClient(options: RedisConnectionOptions, attempt: number): RedisClient {
-  const { redisUrl = 'redis://', sentinels, clusterNodes } = options;
+  const { sentinels, clusterNodes } = options;
+  const redisUrl = options.redisUrl || 'redis://';
   const timeoutMs = options.commandTimeoutMs ?? DEFAULT_TIMEOUT_MS;
   const url = new URL(redisUrl);
   const tls = tlsFor(url, options.redisOptions?.tls);

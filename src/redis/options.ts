@@ -57,6 +57,10 @@ export function checkOptions(options: RedisConnectionOptions, keyPrefix: string)
     if (!holds) throw new TypeError(message);
   };
   demand(usesRedis(options), 'One of redisUrl, sentinels and clusterNodes is needed');
+  demand(
+    !redisUrl || /^rediss?:$/.test(URL.parse(redisUrl)?.protocol ?? ''),
+    'redisUrl must be a redis:// or rediss:// URL',
+  );
   demand(!sentinels || !clusterNodes, 'sentinels and clusterNodes exclude each other');
   demand(!sentinels === !sentinelName, 'sentinels and sentinelName must be given together');
   demand(slowMs === undefined || slowMs > 0, 'slowMs must be a number above 0');

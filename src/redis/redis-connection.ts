@@ -89,10 +89,6 @@ export class RedisConnection {
         if (master!.listenerCount('message') === 0) master!.on('message', onMessage);
         return this.checkRight('channel', master!.subscribe(channel));
       },
-      onDown: (cause) => {
-        // An outage of both sockets is reported as that.
-        if (this.available) this.options.onError?.(cause);
-      },
     });
     this.subscribers.push(subscriber);
   }
@@ -181,16 +177,24 @@ export class RedisConnection {
   }
 
   private async beat(): Promise<void> {
-    for (const subscriber of this.subscribers) {
-      const [listensAt, keysAt] = [subscriber.masterAddresses, this.link.masterAddresses];
-      if (!listensAt || !keysAt || listensAt === keysAt) void subscriber.check();
-      else subscriber.reconnect(new Error('The subscription was on a former master'));
-    }
+    for (const subscriber of this.subscribers) this.checkSubscriber(subscriber);
     if (this.beating) return;
     this.beating = true;
     await this.breaker.measure(() => this.link.check());
     this.beating = false;
     this.report();
+  }
+
+  private checkSubscriber(subscriber: Link): void {
+    const [listensAt, keysAt] = [subscriber.masterAddresses, this.link.masterAddresses];
+    if (listensAt && keysAt && listensAt !== keysAt) {
+      subscriber.reconnect(new Error('The subscription was on a former master'));
+    } else if (subscriber.state === 'up') {
+      void subscriber.check();
+    } else if (this.available) {
+      // An outage of both sockets is reported as an outage.
+      this.options.onError?.(subscriber.cause);
+    }
   }
 
   /** Redis checks our rights on a script's keys, and Cluster redirects it, even if it uses none. */

@@ -19,6 +19,7 @@ it.each<[RedisConnectionOptions, string]>([
   [{}, 'One of redisUrl'],
   [{ sentinels: ['a:1'] }, 'sentinels and sentinelName'],
   [{ sentinels: ['a:1'], sentinelName: 'm', clusterNodes: ['a:1'] }, 'exclude each other'],
+  [{ redisUrl: 'redis://a:b:c' }, 'redisUrl must be'],
   [{ clusterNodes: [] }, 'clusterNodes must be a list'],
   [{ clusterNodes: ['a:70000'] }, 'clusterNodes must be a list'],
   [{ clusterNodes: ['a:1'], redisUrl: 'redis://a/2' }, 'only number 0'],

@@ -70,6 +70,15 @@ describe.each([
     expect(seen.failovers).toBe(0);
   });
 
+  it('needs no URL', async () => {
+    const { problems } = await watch({
+      ...group.address,
+      redisUrl: undefined,
+      redisOptions: { password: 'a p@ss' },
+    });
+    expect(problems).toEqual([]);
+  });
+
   it('spreads keys without a hash tag over all masters', async () => {
     const { redis } = await watch(group.address);
     const used = new Set<unknown>();
