@@ -4,13 +4,14 @@ const mayImport = {
   lock: ['redis'],
   migrations: [],
   platform: ['redis', 'migrations'],
-  cache: ['platform', 'lock', 'redis'],
+  cache: ['lock', 'redis'],
+  caching: ['platform', 'lock', 'cache'],
   stock: ['platform', 'lock'],
-  users: ['platform', 'cache'],
-  catalog: ['platform', 'lock', 'cache', 'stock'],
-  files: ['platform', 'lock', 'cache', 'stock', 'catalog'],
-  demo: ['platform', 'lock', 'cache', 'stock', 'users', 'catalog'],
-  ops: ['platform', 'redis', 'lock', 'cache', 'stock', 'users', 'catalog'],
+  users: ['platform', 'cache', 'caching'],
+  catalog: ['platform', 'lock', 'cache', 'caching', 'stock'],
+  files: ['platform', 'lock', 'cache', 'caching', 'stock', 'catalog'],
+  demo: ['platform', 'lock', 'cache', 'caching', 'stock', 'users', 'catalog'],
+  ops: ['platform', 'redis', 'lock', 'cache', 'caching', 'stock', 'users', 'catalog'],
 };
 
 export default {
@@ -22,6 +23,12 @@ export default {
       from: { path: `^src/${folder}/` },
       to: { path: '^src/', pathNot: `^src/(${[folder, ...allowed].join('|')})/` },
     })),
+    {
+      name: 'cache-only-through-its-public-surface',
+      severity: 'error',
+      from: { pathNot: '^src/cache/' },
+      to: { path: '^src/cache/', pathNot: '^src/cache/index[.]ts$' },
+    },
     {
       name: 'features-never-touch-redis',
       severity: 'error',

@@ -13,11 +13,13 @@ export class CachedTables {
   private readonly tables = new Map<string, Required<CachedTable>>();
 
   constructor(tables: (string | CachedTable)[] = []) {
-    this.add(...tables.map((table) => (typeof table === 'string' ? { table } : table)));
+    this.add(...tables);
   }
 
-  add(...tables: CachedTable[]): void {
-    for (const { table, taggedAs = table, idColumn = 'id' } of tables) {
+  add(...tables: (string | CachedTable)[]): void {
+    for (const each of tables) {
+      const given: CachedTable = typeof each === 'string' ? { table: each } : each;
+      const { table, taggedAs = table, idColumn = 'id' } = given;
       this.tables.set(table, { table, taggedAs, idColumn });
     }
   }

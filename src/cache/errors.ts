@@ -3,8 +3,10 @@ export abstract class CacheError extends Error {
     'cache_overloaded' | 'cache_timeout' | 'cache_clock_unavailable' | 'cache_misuse';
 }
 
-/** A read that may succeed if it is tried again. Nest answers with the `statusCode`. */
+/** A read to try again. It has the fields of `http-errors`, so Nest answers 503. */
 export abstract class CacheUnavailableError extends CacheError {
+  readonly expose = true;
+  readonly status = 503;
   readonly statusCode = 503;
 }
 

@@ -12,6 +12,6 @@ import { UsersService } from './users.service.js';
 })
 export class UsersModule {
   constructor(tables: CachedTables) {
-    tables.add({ table: 'user' });
+    tables.add('user');
   }
 }

@@ -30,12 +30,10 @@ it('the backup and restore in docs/operations.md bring back the shop as it was',
   const env = {
     PATH: SEARCH_PATH.join(':'),
     DB: databaseName(cluster.databaseUrl),
-    URL: cluster.url,
-    ADMIN_TOKEN: cluster.adminToken,
   };
   const page = await readFile(inProject('docs/operations.md'), 'utf8');
   const section = page.slice(page.indexOf('## Backup and restore'));
-  const [backUp, restore, invalidate] = [...section.matchAll(/```sh\n(.*?)```/gs)].map(
+  const [backUp, restore] = [...section.matchAll(/```sh\n(.*?)```/gs)].map(
     ([, commands]) =>
       () =>
         run('sh', ['-ec', commands!], { cwd: folder.path, env }),
@@ -57,9 +55,8 @@ it('the backup and restore in docs/operations.md bring back the shop as it was',
   await replica.terminate();
   await restore!();
   await replica.restart();
-  await invalidate!();
 
-  // Any write moves the clock past that copy's stamp, after which only the invalidation voids it.
+  // Any write moves the clock past that copy's stamp, so its stamp no longer gives it away.
   await api.create('/categories', { name: 'Tents' });
   expect((await api.get(`/users/${user.id}`)).body).toEqual(user);
   expect((await api.order(sku, 'before-the-backup')).body).toEqual(sale.body);

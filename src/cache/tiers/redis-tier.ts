@@ -9,6 +9,8 @@ import type { Entry } from './entry.js';
 /** It is given a key so that Redis Cluster asks the server which holds that key. */
 const TIME = new Script<[seconds: string, microseconds: string]>("return redis.call('TIME')");
 const SEAL_LENGTH = 27;
+/** A larger value would hold up the connection for long enough to make Redis look slow. */
+const MAX_VALUE_BYTES = 16 * 1024 * 1024;
 
 /** An entry as replicas exchange it. */
 export interface SharedEntry extends Omit<Entry, 'stamp'> {
@@ -80,7 +82,7 @@ export class RedisTier implements OnApplicationShutdown {
   async set(key: string, entry: SharedEntry): Promise<void> {
     const { payload, version, digest, buckets, refreshAt, expiresAt, validUntil } = entry;
     const lifeMs = Math.floor(expiresAt - performance.now());
-    if (lifeMs <= 0) return;
+    if (lifeMs <= 0 || payload.body.length > MAX_VALUE_BYTES) return;
     const text = JSON.stringify({
       version,
       digest,

@@ -62,6 +62,12 @@ export const SERIES: Series[] = [
     read: ({ cache }) => cache.writes,
   },
   {
+    name: 'catalog_cache_failures_total',
+    help: 'Cache work that failed without failing a request',
+    labels: ['operation'],
+    read: ({ cache }) => cache.failures,
+  },
+  {
     name: 'catalog_cache_memory_entries',
     help: 'Entries in the memory tier',
     read: ({ cache }) => cache.entries,

@@ -44,6 +44,7 @@ export const replicaReportSchema = z
       loads: count.describe('From the database, background refreshes included'),
       ruledOut: count.describe('Absent ids that a Bloom filter turned away'),
       writes: count,
+      failures: z.record(z.string(), count).describe('Errors that no request got, by operation'),
       entries: count.describe('In memory now'),
       bytes: count.describe('In memory now'),
       followsBinlog: z.boolean(),
