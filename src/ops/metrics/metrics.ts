@@ -1,6 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import type { FastifyInstance } from 'fastify';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { HttpAdapter } from '../../platform/http/http-adapter.js';
 import { Reporter } from '../status/reporter.js';
@@ -48,11 +47,7 @@ export class Metrics implements OnModuleInit {
       buckets: DURATION_BUCKETS,
       registers: [this.registry],
     });
-    adapter.getInstance<FastifyInstance>().addHook('onResponse', (request, reply, done) => {
-      const { method, route } = adapter.trafficOf(request);
-      durations.observe({ method, route }, reply.elapsedTime / 1000);
-      done();
-    });
+    adapter.onAnswer = ({ method, route }, ms) => durations.observe({ method, route }, ms / 1000);
   }
 
   private expose({ name, help, labels = [], read }: Series): void {

@@ -1,13 +1,15 @@
-import { applyDecorators, HttpCode } from '@nestjs/common';
+import { applyDecorators, HttpCode, type Type } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiBearerAuth, ApiExtension, ApiOperation, ApiResponse } from '@nestjs/swagger';
 import type { z } from 'zod';
 import type { Access } from './access.js';
+import type { DirectMethod, DirectRoute } from './direct-routes.js';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
     access?: Access;
     upload?: boolean;
+    direct?: DirectRoute;
   }
 }
 
@@ -22,6 +24,11 @@ export interface EndpointOptions {
   returns?: z.ZodType;
   /** The body is a file, left unread in `request.raw`. */
   upload?: boolean;
+  /**
+   * For checkout, where Nest's pipeline would be a large share of the cost: Fastify calls the method
+   * itself, with the body that this schema gives and the reply. No pipe or interceptor runs.
+   */
+  direct?: z.ZodType;
   /** The route's own refusals: `{ 404: ['product_not_found'] }`. */
   problems?: Record<number, string[]>;
 }
@@ -35,8 +42,17 @@ export function Endpoint(options: EndpointOptions): MethodDecorator {
     503: ['database_unavailable', 'database_busy', 'overloaded'],
     ...options.problems,
   };
+  const configure: MethodDecorator = (target, name, descriptor) => {
+    const direct = options.direct && {
+      controller: target.constructor as Type<object>,
+      method: descriptor.value as DirectMethod,
+      body: options.direct,
+      status,
+    };
+    RouteConfig({ access, upload, direct })(target, name, descriptor);
+  };
   return applyDecorators(
-    RouteConfig({ access, upload }),
+    configure,
     HttpCode(status),
     ApiOperation({ summary, description }),
     ApiExtension('x-access', access),

@@ -13,6 +13,7 @@ import type { Settings } from '../config/settings.js';
 import { Problem } from '../problem.js';
 import { Tokens } from './access.js';
 import { addBodyParsers, MAX_JSON_BYTES } from './body-parsers.js';
+import { addDirectRoutes } from './direct-routes.js';
 import { PROBLEM_TYPE, problemBody, sendProblem } from './problem.filter.js';
 import { requestIdOf, RouteTraffic } from './traffic.js';
 
@@ -40,6 +41,8 @@ export type Shortcut = (request: IncomingMessage, response: ServerResponse) => b
 /** Fastify, with what every route shares: identity headers, access, parsing, counts and CORS. */
 export class HttpAdapter extends FastifyAdapter {
   readonly traffic = new Map<string, RouteTraffic>();
+  /** Told how long each answer took, but for those of the shortcut. */
+  onAnswer?: (traffic: RouteTraffic, elapsedMs: number) => void;
   private readonly front: { shortcut?: Shortcut };
   private readonly tokens: Tokens;
 
@@ -74,12 +77,13 @@ export class HttpAdapter extends FastifyAdapter {
   /** Keyed by the route's pattern and not the URL, so there is a bounded number of them. */
   trafficOf({ method, routeOptions }: FastifyRequest): RouteTraffic {
     const route = routeOptions.url ?? 'unmatched';
-    let traffic = this.traffic.get(`${method} ${route}`);
+    const key = `${method} ${route}`;
+    let traffic = this.traffic.get(key);
     if (!traffic) {
       const isAdminWrite = method !== 'GET' && routeOptions.config.access === 'admin';
       const debug = this.settings.LOG_LEVEL === 'debug' ? 'debug' : undefined;
       traffic = new RouteTraffic(method, route, isAdminWrite ? 'log' : debug);
-      this.traffic.set(`${method} ${route}`, traffic);
+      this.traffic.set(key, traffic);
     }
     return traffic;
   }
@@ -115,9 +119,12 @@ export class HttpAdapter extends FastifyAdapter {
       done(this.tokens.refusal(access, request.headers.authorization));
     });
     fastify.addHook('onResponse', (request, reply, done) => {
-      this.trafficOf(request).record(reply.statusCode, request.id);
+      const traffic = this.trafficOf(request);
+      traffic.record(reply.statusCode, request.id);
+      this.onAnswer?.(traffic, reply.elapsedTime);
       done();
     });
+    addDirectRoutes(fastify);
     const origins = this.settings.CORS_ORIGINS;
     if (origins.length === 0) return;
     this.enableCors({

@@ -8,14 +8,18 @@ const MAX_REPORTED = 20;
 @Injectable()
 export class ValidationPipe implements PipeTransform {
   transform(value: unknown, { schema, data, type }: ArgumentMetadata): unknown {
-    if (!schema) return value;
-    const result = (schema as z.ZodType).safeParse(value);
-    if (result.success) return result.data;
-    throw Problem.invalidFields(
-      result.error.issues.slice(0, MAX_REPORTED).map(({ path, message }) => ({
-        field: (data ? [data, ...path] : path).join('.') || type,
-        message,
-      })),
-    );
+    return schema ? validate(schema as z.ZodType, value, type, data) : value;
   }
+}
+
+/** `part` is the part of the request, and `name` the parameter in it, if the value is only one. */
+export function validate<T>(schema: z.ZodType<T>, value: unknown, part: string, name?: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  throw Problem.invalidFields(
+    result.error.issues.slice(0, MAX_REPORTED).map(({ path, message }) => ({
+      field: (name ? [name, ...path] : path).join('.') || part,
+      message,
+    })),
+  );
 }

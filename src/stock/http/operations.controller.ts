@@ -11,10 +11,15 @@ import { adjustmentSchema, countSchema, deductionSchema, reservationSchema } fro
 
 const MAX_KEY_LENGTH = 255;
 
-function Keyed(summary: string, returns: z.ZodType, conflict: string): MethodDecorator {
+function Keyed(
+  summary: string,
+  direct: z.ZodType,
+  returns: z.ZodType,
+  conflict: string,
+): MethodDecorator {
   const problems = { 404: ['sku_not_found'], 409: [conflict], 422: ['idempotency_key_reused'] };
   return applyDecorators(
-    Endpoint({ summary, access: 'service', status: 201, returns, problems }),
+    Endpoint({ summary, access: 'service', status: 201, returns, problems, direct }),
     ApiHeader({
       name: 'Idempotency-Key',
       required: true,
@@ -30,7 +35,7 @@ export class StockOperationsController {
   constructor(private readonly stock: StockService) {}
 
   @Post('counts')
-  @Keyed('Set quantities to what was counted', countAnswer, 'count_mismatch')
+  @Keyed('Set quantities to what was counted', countSchema, countAnswer, 'count_mismatch')
   count(
     @Body({ schema: countSchema }) body: z.output<typeof countSchema>,
     @Res() reply: FastifyReply,
@@ -39,7 +44,12 @@ export class StockOperationsController {
   }
 
   @Post('adjustments')
-  @Keyed('Record a delivery, a return or a write-off', adjustmentAnswer, 'insufficient_stock')
+  @Keyed(
+    'Record a delivery, a return or a write-off',
+    adjustmentSchema,
+    adjustmentAnswer,
+    'insufficient_stock',
+  )
   adjust(
     @Body({ schema: adjustmentSchema }) body: z.output<typeof adjustmentSchema>,
     @Res() reply: FastifyReply,
@@ -48,7 +58,7 @@ export class StockOperationsController {
   }
 
   @Post('deductions')
-  @Keyed('Sell units', deductionAnswer, 'insufficient_stock')
+  @Keyed('Sell units', deductionSchema, deductionAnswer, 'insufficient_stock')
   deduct(
     @Body({ schema: deductionSchema }) body: z.output<typeof deductionSchema>,
     @Res() reply: FastifyReply,
@@ -57,7 +67,12 @@ export class StockOperationsController {
   }
 
   @Post('reservations')
-  @Keyed('Hold units while a buyer pays', newReservationAnswer, 'insufficient_stock')
+  @Keyed(
+    'Hold units while a buyer pays',
+    reservationSchema,
+    newReservationAnswer,
+    'insufficient_stock',
+  )
   reserve(
     @Body({ schema: reservationSchema }) body: z.output<typeof reservationSchema>,
     @Res() reply: FastifyReply,

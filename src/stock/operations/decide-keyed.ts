@@ -21,7 +21,9 @@ export function decideKeyed(draft: Draft, operation: KeyedOperation): Decision {
   const cause = { operation: receipt, type: request.kind, reference, reason };
   for (const change of changes) draft.move(change, cause);
 
-  const items = request.items.map((line, at) => ({ ...line, ...levelOf(changes[at]!.item) }));
+  const items = request.items.map((line, at) =>
+    Object.assign({}, line, levelOf(changes[at]!.item)),
+  );
   let answer: object = { items };
   if (request.kind === 'reservation') {
     const reservation: Omit<Reservation, 'id'> = {

@@ -74,6 +74,7 @@ export function keyedOperation(key: string, request: KeyedRequest): KeyedOperati
  * normalised for storing: a retry may reach a 0.1 replica, which looks only for what it was sent.
  */
 function otherSpelling(key: string): string {
+  if (!/["\\]/.test(key)) return `"${key}"`;
   const quoted = /^"((?:[^"\\]|\\["\\])+)"$/.exec(key)?.[1];
   return quoted ? quoted.replace(/\\(.)/g, '$1') : `"${key.replace(/["\\]/g, '\\$&')}"`;
 }
