@@ -125,6 +125,16 @@ export const SERIES: Series[] = [
     read: ({ stock }) => stock.batchedOperations,
   },
   {
+    name: 'catalog_stock_deferrals_total',
+    help: 'Times that an operation was put back because another transaction had one of its rows',
+    read: ({ stock }) => stock.deferrals ?? 0,
+  },
+  {
+    name: 'catalog_stock_row_wait_timeouts_total',
+    help: 'Batches that gave up waiting for a row',
+    read: ({ stock }) => stock.rowWaitTimeouts ?? 0,
+  },
+  {
     name: 'catalog_stock_queue_length',
     help: 'Stock operations that await their answer',
     read: ({ stock }) => stock.queueLength,

@@ -67,6 +67,8 @@ export const replicaReportSchema = z
         .describe('By kind, such as `deduction` or `reservation`'),
       batches: count.describe('Transactions committed'),
       batchedOperations: count.describe('Operations that they decided'),
+      deferrals: count.optional().describe('Operations put back because a row was locked'),
+      rowWaitTimeouts: count.optional().describe('Batches that gave up waiting for a row'),
       queueLength: count.describe('Operations that await their answer now'),
     }),
     retention: z
