@@ -1,3 +1,4 @@
+import { jsonBytes } from './json-bytes.js';
 import { Payload } from './payload.js';
 
 /** Where an answer came from. `joined` shared another caller's load; `stale` is the last good copy. */
@@ -14,7 +15,7 @@ export class Cached<T> {
   /** What the body of a `@CacheableResponse` method returns. `null` means "there is no such thing". */
   static of<T>(value: T | Cached<T>): Cached<T> {
     if (value instanceof Cached) return value;
-    return new Cached(new Payload(Buffer.from(JSON.stringify(value ?? null))), 'database');
+    return new Cached(new Payload(jsonBytes(value ?? null)), 'database');
   }
 
   /** A fresh copy, parsed on each use. */

@@ -89,7 +89,7 @@ describe('catalog writes on two replicas', () => {
   it('never shows half of a change', async () => {
     const variants = (price: string) => [{ sku: 'whole', price }];
     const { id } = await addProduct(first, { name: 'Old', variants: variants('1') });
-    const trap = proxy.intercept({ match: 'FROM product_variant', action: 'hold' });
+    const trap = proxy.intercept({ match: 'compare_at_price_e4', action: 'hold' });
     const reading = get(first, `/admin/products/${id}`);
     await trap.hit;
     const change = { name: 'New', variants: variants('2') };

@@ -2,7 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { CacheableResponse, Cached, CacheEvict, CacheService, tagOf } from '../../cache/index.js';
 import { Database } from '../../platform/database/database.js';
 import { CatalogWrite } from '../catalog-guard.js';
-import { findCategory, findTree } from './category-views.js';
+import { CategoryTrees } from './category-trees.js';
+import { findCategory } from './category-views.js';
 import { createCategory, deleteCategory, updateCategory } from './category-writes.js';
 import type { Category, CategoryChanges, CategoryNode, NewCategory } from './category.schemas.js';
 
@@ -11,6 +12,7 @@ export class CategoriesService {
   constructor(
     readonly cache: CacheService,
     readonly database: Database,
+    private readonly trees: CategoryTrees,
   ) {}
 
   @CacheableResponse({
@@ -20,7 +22,7 @@ export class CategoriesService {
     staleIfDown: true,
   })
   async tree(depth: number): Promise<Cached<CategoryNode[]>> {
-    return Cached.of(await this.database.read((db) => findTree(db, depth, 'public')));
+    return Cached.of(await this.trees.find(depth, 'public'));
   }
 
   /** Tagged with the whole table: its path, and whether it shows, depend on its ancestors. */
@@ -35,7 +37,7 @@ export class CategoriesService {
   }
 
   adminTree(depth: number): Promise<CategoryNode[]> {
-    return this.database.read((db) => findTree(db, depth, 'admin'));
+    return this.trees.find(depth, 'admin');
   }
 
   adminFindOne(id: number): Promise<Category | null> {

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { EntityManager } from 'typeorm';
 import type { Audience } from '../audience.js';
 import {
@@ -19,6 +20,8 @@ interface StoredCategory {
 }
 
 const COLUMNS = 'c.id, c.name, c.parent_id, c.sort, c.visible';
+/** Nearly every shop's tree is one statement. SQLite holds up other requests while one runs. */
+const ROWS_PER_READ = 20_000;
 
 function fromStored({ id, name, parent_id, sort, visible }: StoredCategory): CategoryRow {
   // Many shops' tables give a root the parent 0, and SQL may have copied one.
@@ -29,10 +32,18 @@ function toStored({ id, name, parentId, sort, visible }: CategoryRow): SqlRow & 
   return { id, name, parent_id: parentId, sort, visible: Number(visible) };
 }
 
-/** Every category, in one statement, in the order of siblings. */
+/** Every category, in the order of siblings. Call it in a snapshot, or under the guard. */
 export async function findCategories(db: EntityManager): Promise<CategoryRow[]> {
-  const sql = `SELECT ${COLUMNS} FROM category c ORDER BY c.sort, c.id`;
-  return (await db.query<StoredCategory[]>(sql)).map(fromStored);
+  const rows: CategoryRow[] = [];
+  for (let after = ''; ; after = `WHERE c.id > ${rows.at(-1)!.id}`) {
+    const part = await db.query<StoredCategory[]>(
+      `SELECT ${COLUMNS} FROM category c ${after} ORDER BY c.id LIMIT ${ROWS_PER_READ}`,
+    );
+    for (const row of part) rows.push(fromStored(row));
+    // The sort is stable, so ties stay in order of id.
+    if (part.length < ROWS_PER_READ) return rows.sort((a, b) => a.sort - b.sort);
+    await nextTurn();
+  }
 }
 
 /** The category, after its ancestors; empty if there is none. It ends even if SQL made a cycle. */

@@ -1,29 +1,40 @@
 import type { EntityManager } from 'typeorm';
 import type { Audience } from '../audience.js';
-import { findCategories, findLineage } from './category-store.js';
+import { findLineage } from './category-store.js';
 import type { Category, CategoryNode, CategoryRow } from './category.schemas.js';
 
+export type ChildrenByParent = Map<number | null, CategoryRow[]>;
+
+export function groupByParent(rows: CategoryRow[]): ChildrenByParent {
+  const children: ChildrenByParent = new Map();
+  for (const row of rows) {
+    if (!children.has(row.parentId)) children.set(row.parentId, []);
+    children.get(row.parentId)!.push(row);
+  }
+  return children;
+}
+
 /**
- * The first levels of the tree, from one SELECT. It grows from the roots, so it never meets a cycle
- * or an orphan that direct SQL has left.
+ * The first levels of the tree. It grows from the roots, so it never meets a cycle or an orphan
+ * that direct SQL has left.
  */
-export async function findTree(
-  db: EntityManager,
+export function toTree(
+  children: ChildrenByParent,
   depth: number,
   audience: Audience,
-): Promise<CategoryNode[]> {
-  const childrenOf = new Map<number | null, CategoryRow[]>();
-  for (const row of await findCategories(db)) {
-    if (audience === 'public' && !row.visible) continue;
-    if (!childrenOf.has(row.parentId)) childrenOf.set(row.parentId, []);
-    childrenOf.get(row.parentId)!.push(row);
-  }
+): CategoryNode[] {
+  const isAdmin = audience === 'admin';
   const nodesUnder = (parentId: number | null, levels: number): CategoryNode[] =>
-    (childrenOf.get(parentId) ?? []).map(({ visible, ...node }) => ({
-      ...node,
-      ...(audience === 'admin' && { visible }),
-      children: levels > 1 ? nodesUnder(node.id, levels - 1) : [],
-    }));
+    (children.get(parentId) ?? [])
+      .filter(({ visible }) => visible || isAdmin)
+      .map(({ id, name, sort, visible }) => ({
+        id,
+        name,
+        parentId,
+        sort,
+        visible: isAdmin ? visible : undefined,
+        children: levels > 1 ? nodesUnder(id, levels - 1) : [],
+      }));
   return nodesUnder(null, depth);
 }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { id, MAX_NAME_LENGTH, name, text } from '../../platform/schemas.js';
-import { inventoryPolicy, sku } from '../../stock/index.js';
+import { inventoryPolicy, sku } from '../../stock/item.js';
 
 export const MAX_VARIANTS = 2048;
 export const MAX_LIST_LENGTH = 250;

@@ -12,11 +12,9 @@ import type { IdFilter } from '../../cache/index.js';
 import { tableIds } from '../../caching/index.js';
 import { Database } from '../../platform/database/database.js';
 import type { Page } from '../../platform/pagination.js';
-import type { Audience } from '../audience.js';
 import { CatalogWrite } from '../catalog-guard.js';
-import { findPageOfIds } from './listing/find-page.js';
 import type { ListQuery } from './listing/list-query.js';
-import { ProductStore } from './product-store.js';
+import { ProductViews } from './product-views.js';
 import { ProductWriter } from './product-writer.js';
 import type { NewProduct, Product, ProductChanges } from './product.schemas.js';
 
@@ -27,7 +25,7 @@ export class ProductsService {
   constructor(
     readonly cache: CacheService,
     readonly database: Database,
-    private readonly store: ProductStore,
+    private readonly views: ProductViews,
     private readonly writer: ProductWriter,
   ) {
     this.ids = cache.idFilter('product', tableIds(database, 'product'));
@@ -50,16 +48,15 @@ export class ProductsService {
       tags: categoryId === undefined ? [tagOf('product')] : [tagOf('product'), tagOf('category')],
       staleIfDown: true,
     };
-    return this.cache.read(read, () => this.readPage(query, 'public'));
+    return this.cache.read(read, () => this.views.page(query, 'public'));
   }
 
   adminPage(query: ListQuery): Promise<Page<Product> | null> {
-    return this.readPage(query, 'admin');
+    return this.views.page(query, 'admin');
   }
 
-  async adminFindOne(id: number): Promise<Product | undefined> {
-    const [product] = await this.database.snapshot((db) => this.store.findByIds(db, [id]));
-    return product;
+  adminFindOne(id: number): Promise<Product | undefined> {
+    return this.views.findOne(id);
   }
 
   @CatalogWrite()
@@ -90,14 +87,7 @@ export class ProductsService {
     staleIfDown: true,
   })
   private async findPublished(id: number): Promise<Cached<Product | null>> {
-    const product = await this.adminFindOne(id);
+    const product = await this.views.findOne(id);
     return Cached.of(product?.published ? product : null);
-  }
-
-  private readPage(query: ListQuery, audience: Audience): Promise<Page<Product> | null> {
-    return this.database.snapshot(async (db) => {
-      const page = await findPageOfIds(db, query, audience);
-      return page && { ...page, items: await this.store.findByIds(db, page.items) };
-    });
   }
 }

@@ -3,30 +3,38 @@ import { readCursor, toPage, type Page } from '../../../platform/pagination.js';
 import type { Audience } from '../../audience.js';
 import { findFilledSubtree } from '../../categories/category-store.js';
 import { findCategory } from '../../categories/category-views.js';
+import { fitOnPage, type Fit } from '../product-sizes.js';
 import { filtersOf, type Condition } from './filters.js';
 import type { ListQuery } from './list-query.js';
 import { mergeRuns, productsWhere, type Runs } from './merge-runs.js';
 import { cursorSchema, ORDERS, type Order, type Place } from './orders.js';
 import { sortedSearch } from './sorted-search.js';
 
+/** Each merged category costs a subquery. Past this many, one pass over their links is cheaper. */
+const MAX_MERGED_CATEGORIES = 5000;
+
+export type PageOfIds = Page<number> & Pick<Fit, 'isOversize'>;
+
 /** The ids on one page of a list. Null if the audience knows no such category. */
 export async function findPageOfIds(
   db: EntityManager,
   query: ListQuery,
   audience: Audience,
-): Promise<Page<number> | null> {
+): Promise<PageOfIds | null> {
   const { categoryId, sort, limit } = query;
   const after = readCursor(query.cursor, cursorSchema(sort));
   let categoryIds: number[] | undefined;
   if (categoryId !== undefined) {
     if (!(await findCategory(db, categoryId, audience))) return null;
     categoryIds = await findFilledSubtree(db, categoryId, audience);
-    if (categoryIds.length === 0) return { items: [], nextCursor: null };
+    if (categoryIds.length === 0) return { items: [], nextCursor: null, isOversize: false };
   }
   const published = audience === 'public' ? true : query.published;
   const places = await findPlaces(db, { ...query, published }, categoryIds, after);
-  const { items, nextCursor } = toPage(places, limit, (place) => ({ sort, ...place }));
-  return { items: items.map(({ id }) => id), nextCursor };
+  const ids = places.slice(0, limit).map(({ id }) => id);
+  const { count, isOversize } = await fitOnPage(db, ids);
+  const { nextCursor } = toPage(places, count, (place) => ({ sort, ...place }));
+  return { items: ids.slice(0, count), nextCursor, isOversize };
 }
 
 function findPlaces(
@@ -42,7 +50,7 @@ function findPlaces(
   const shown = (flag: string): Condition[] =>
     published === undefined ? [] : [{ sql: `${flag} ${published ? '<>' : '='} 0` }];
 
-  if (categoryIds && filters.length === 0) {
+  if (categoryIds && categoryIds.length <= MAX_MERGED_CATEGORIES && filters.length === 0) {
     // Not a join, which would let the planner start from `product` and sort afterwards.
     const flag = shown('(SELECT published FROM product WHERE product.id = product_id)');
     const each = categoryIds.map((id) => [{ sql: 'category_id = ?', values: [id] }, ...flag]);
