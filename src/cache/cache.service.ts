@@ -98,7 +98,7 @@ export class CacheService<Tx = EntityManager> {
       // 1. A write commits, and its process dies before it answers.
       // 2. The client tries again at once, and is told "already there".
       // 3. The client reads. Without this wait, a replica could still give the old value.
-      await this.clock.outlastLeases();
+      await this.clock.outlastPolls();
     }
   }
 

@@ -203,6 +203,18 @@ describe.each(Object.entries(ADAPTERS))('the clock of %s', (_, open) => {
     });
   });
 
+  test('a restore voids a value whose load saw a write before the clock did', async () => {
+    const shared = sharing();
+    const [a, b] = [await replica(shared), await replica(shared)];
+    const restore = await backUp();
+    await a.cache.getOrLoad({ prefix: 'note', key: 1, tags: ['note:1'] }, async () => {
+      await b.edit(1, 'lost');
+      return 'lost';
+    });
+    await restore();
+    expect(await (await replica(shared)).text(1)).toBe('old');
+  });
+
   test('a write to a cached table fails outside the cache, and changes nothing', async () => {
     const subscribers = db.source.subscribers.length;
     const notes = await replica({ tables: ['note'] });

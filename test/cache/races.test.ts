@@ -102,7 +102,7 @@ test('a replica that was frozen through a write gives the new value first', asyn
   expect(await first).toBe('new');
 });
 
-test('a poll whose answer was delayed past a write vouches for nothing', async () => {
+test('a poll whose answer was delayed past a write is not relied on', async () => {
   const [a, b] = rig.nodes;
   await readAll();
   await b.http.post('/admin/cache/invalidate').send({ tags: ['user:999999'] });
@@ -134,7 +134,7 @@ test('a writer killed right after its commit still voids the old value', async (
   await commit.hit;
   await a.process.kill();
   expect(await lost).toBe('no answer');
-  // A write that changes nothing takes one lease, which is the promised bound.
+  // A write that changes nothing takes one freshness window, which is the promised bound.
   await b.http.delete('/users/999999').expect(404);
   expect([await read(b), await read(c)]).toEqual(['new', 'new']);
   await a.process.restart();

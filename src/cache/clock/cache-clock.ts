@@ -6,8 +6,11 @@ import { detached } from '../scope.js';
 import { BUCKET_COUNT } from '../tags.js';
 import { CHECKSUM_MODULUS, type BucketVersion, type ClockStore } from './clock-store.js';
 
-/** How long after a poll was sent a read may rely on it. Not an option: all replicas must agree. */
-const LEASE_MS = 100;
+/**
+ * The freshness window: how long after a poll was sent a read may rely on it. It is no option,
+ * because all replicas must agree on it.
+ */
+const FRESHNESS_MS = 100;
 /** A checksum reads every bucket in use, so they come at most this fast: every 2 s with all. */
 const CHECKSUM_BUCKETS_PER_MS = 32;
 
@@ -28,8 +31,8 @@ export interface Stamped {
  * Keeps every replica's cache right, through the database alone.
  *
  * 1. A write raises the versions of its tags in its own transaction, and commits.
- * 2. It waits for one lease, and only then answers.
- * 3. A read relies only on a poll that was sent less than one lease ago.
+ * 2. It waits for one freshness window, and only then answers.
+ * 3. A read relies only on a poll that was sent less than one window ago.
  *
  * So a read that begins after step 2 relies on a poll that was sent after step 1.
  */
@@ -49,19 +52,19 @@ export class CacheClock {
     this.store = config.clock;
   }
 
-  /** Whether a read may rely on the last poll. Reads renew the lease; an idle replica never polls. */
+  /** Whether a read may rely on the last poll. Reads poll ahead; an idle replica never polls. */
   isFresh(time: number): boolean {
     const age = time - this.lastPollSentAt;
-    if (age > LEASE_MS) return false;
-    // If this poll fails the lease runs out, and the next read polls and reports the error.
-    if (age > LEASE_MS / 2 && !this.polling) this.poll().catch(() => undefined);
+    if (age > FRESHNESS_MS) return false;
+    // If this poll fails the window ends, and the next read polls and reports the error.
+    if (age > FRESHNESS_MS / 2 && !this.polling) this.poll().catch(() => undefined);
     return true;
   }
 
   /** Learns of every write answered before now, and returns the version that a read must respect. */
   async sync(): Promise<number> {
     const time = performance.now();
-    if (!this.isFresh(time)) await this.pollSince(time - LEASE_MS);
+    if (!this.isFresh(time)) await this.pollSince(time - FRESHNESS_MS);
     return this.now.version;
   }
 
@@ -96,9 +99,9 @@ export class CacheClock {
   }
 
   /** Returns once no replica can still be relying on a poll sent before now. */
-  outlastLeases(): Promise<void> {
+  outlastPolls(): Promise<void> {
     // The extra tenth covers clocks that run at different rates.
-    return sleep(LEASE_MS * 1.1);
+    return sleep(FRESHNESS_MS * 1.1);
   }
 
   private async pollSince(time: number): Promise<void> {
@@ -112,7 +115,7 @@ export class CacheClock {
   }
 
   private async readChanges(): Promise<void> {
-    // The lease counts from the question, not the answer, which a freeze may delay for any time.
+    // The window starts when the poll is sent: a freeze may delay its answer for any time.
     const sentAt = performance.now();
     const withChecksum = sentAt >= this.checksumDueAt;
     const { checksumDueAt } = this;
