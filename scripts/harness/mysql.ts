@@ -11,6 +11,8 @@ import { type Server, startServer } from './server.js';
 export interface MysqlOptions {
   /** More arguments for the server. */
   args?: string[];
+  /** Defaults to the first server on PATH. */
+  binary?: string;
 }
 
 export type MysqlServer = Server & MysqlClient;
@@ -45,8 +47,8 @@ function initialise(binary: string, flavor: Flavor, storage: string[]): Promise<
 }
 
 /** MySQL or MariaDB, whichever comes first on PATH, with durable commits and a row binlog. */
-export async function startMysql({ args = [] }: MysqlOptions = {}): Promise<MysqlServer> {
-  const binary = await programPath('mysql');
+export async function startMysql({ args = [], binary }: MysqlOptions = {}): Promise<MysqlServer> {
+  binary ??= await programPath('mysql');
   const flavor = /mariadb/i.test(await run(binary, ['--version'])) ? 'mariadb' : 'mysql';
   const folder = tempFolder('mysql');
   const storage = [

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 
 /**
- * Runs a function outside the caller's async context. Flights, batches and timers serve many
+ * Runs a function outside the caller's async context. Cache loads, batches and timers serve many
  * callers, and must not inherit the transaction or the locks of whoever happened to start them.
  */
 export const detached: <T>(work: () => T) => T = AsyncLocalStorage.snapshot();
@@ -12,7 +12,7 @@ const TICK_MS = 250;
  * Settles like `work`, unless `check` throws first. It is called four times a second.
  *
  * Time is counted in ticks, not read from a clock. A process that was frozen for a minute has
- * waited one tick, so it reads the answer lying in its socket instead of declaring an outage.
+ * waited one tick, so it first reads any answer that has arrived, instead of declaring an outage.
  */
 export function supervise<T>(work: Promise<T>, check: (waitedMs: number) => void): Promise<T> {
   return new Promise((resolve, reject: (error: Error) => void) => {

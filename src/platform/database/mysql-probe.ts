@@ -30,6 +30,9 @@ export class MysqlProbe {
    * An answer from another server fails too, since the pools are still connected to the old one.
    */
   async selectOnPrimary(sql: string, parameters: unknown[]): Promise<unknown[]> {
+    // A group's new primary is read-only until it has caught up, and holds every query on a table
+    // meanwhile. Each that we gave up would keep a connection there, so ask without a table first.
+    if (!this.server) assertPrimary((await this.query<ServerRow>(`SELECT ${SERVER_COLUMN}`))[0]!);
     const rows = await this.query<ServerRow>(
       `SELECT ${SERVER_COLUMN}, answer.* FROM (SELECT 1) one LEFT JOIN (${sql}) answer ON TRUE`,
       parameters,
