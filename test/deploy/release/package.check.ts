@@ -9,6 +9,7 @@ import {
   tempFolder,
 } from '../../../scripts/harness/index.js';
 import { sharedRedisUrl } from '../../support/servers.js';
+import { CACHE_NEIGHBOURS, installedCache } from './installed-cache.js';
 import { expectDemoMenu, userEnv } from './support.js';
 
 // These checks clone the repository, so they see what is committed.
@@ -43,6 +44,7 @@ describe.each(['tarball', 'git'])('installed from a %s', (source) => {
     const tarball = join(clone, `${manifest.name}-${manifest.version}.tgz`);
     const versions = { ...manifest.dependencies, ...manifest.devDependencies };
     const neighbours = ['@nestjs/common', '@nestjs/core', '@types/node', 'typescript'];
+    if (source === 'tarball') neighbours.push(...CACHE_NEIGHBOURS);
     await npm(
       app,
       'install',
@@ -63,4 +65,6 @@ describe.each(['tarball', 'git'])('installed from a %s', (source) => {
     const env = userEnv({ REDIS_URL: sharedRedisUrl() });
     expect(await run(process.execPath, ['app.js'], { cwd: app, env })).toBe('20\n');
   });
+
+  if (source === 'tarball') describe('catalog-service/cache', () => installedCache(app));
 });
