@@ -61,7 +61,7 @@ export abstract class Dialect {
 }
 
 export interface SettingProblem extends Diagnosis {
-  /** Otherwise most requests still succeed, and the replica runs as degraded. */
+  /** If not, most requests still succeed, and the replica runs as degraded. */
   stopsStart: boolean;
 }
 

@@ -64,10 +64,11 @@ const REQUIREMENTS: Requirement[] = [
     stopsStart: true,
   },
   {
+    // Today's servers also stay read-only until they have caught up, but MySQL does not promise it.
     isViolated: (v) => isInGroup(v) && v.group_replication_consistency === 'EVENTUAL',
-    cause: 'After a failover, the new primary would answer before it has applied every sale',
+    cause: 'After a failover, the new primary may answer before it has applied every sale',
     fix: 'Set group_replication_consistency=BEFORE_ON_PRIMARY_FAILOVER on every member',
-    stopsStart: true,
+    stopsStart: false,
   },
   {
     isViolated: (v) => {
