@@ -43,11 +43,9 @@ describe("someone else's server", () => {
 
   /** Returns the function that undoes it, which also runs when the test ends. */
   async function setGlobal(name: string, value: string) {
-    const [{ before }] = await mysql.query(`SELECT @@global.${name} AS \`before\``);
-    const undo = async () =>
-      void (await mysql.query(`SET SESSION TRANSACTION READ WRITE; SET GLOBAL ${name} = ?`, [
-        before,
-      ]));
+    const [{ was }] = await mysql.query(`SELECT CONCAT(@@global.${name}) AS was`);
+    const before = /^\d+$/.test(was) ? was : `'${was}'`;
+    const undo = async () => void (await mysql.query(`SET GLOBAL ${name} = ${before}`));
     await mysql.query(`SET GLOBAL ${name} = ${value}`);
     onTestFinished(undo);
     return undo;
@@ -210,7 +208,7 @@ describe("someone else's server", () => {
     const shop = await running();
     await shop.get('/categories');
     await mysql.terminate();
-    args.push('--innodb-read-only=1', '--init-file=');
+    args.push('--innodb-read-only=1', '--init-file=/dev/null');
     await mysql.restart();
 
     await eventually(shop.readiness).toMatchObject(degradedWith(/innodb_read_only/));
