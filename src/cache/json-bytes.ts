@@ -1,53 +1,55 @@
-/** About the longest string that is made on the way. */
-const PIECE_CHARACTERS = 1_000_000;
+/** Escapes can make six characters of one, so the longest string takes under 100 MB. */
+const PIECE_CHARACTERS = 8_000_000;
 
 /**
  * The bytes of `JSON.stringify(value)`. A large value is written piece by piece into buffers, which
  * are outside the heap. As one string it would be on the heap twice, at up to two bytes a character.
  */
-export function jsonBytes(value: unknown): Buffer {
-  if (isSmall(value)) return Buffer.from(JSON.stringify(value));
+export function jsonBytes(value: unknown, pieceCharacters: number = PIECE_CHARACTERS): Buffer {
   const buffers: Buffer[] = [];
   let text = '';
-  writeInPieces(value, (piece) => {
+  for (const piece of piecesOf(value, pieceCharacters)) {
+    if (text.length >= pieceCharacters) {
+      buffers.push(Buffer.from(text));
+      text = '';
+    }
     text += piece;
-    if (text.length < PIECE_CHARACTERS) return;
-    buffers.push(Buffer.from(text));
-    text = '';
-  });
-  return Buffer.concat([...buffers, Buffer.from(text)]);
+  }
+  const last = Buffer.from(text);
+  return buffers.length === 0 ? last : Buffer.concat([...buffers, last]);
 }
 
-function writeInPieces(value: unknown, write: (piece: string) => void): void {
-  if (!isContainer(value) || isSmall(value)) return write(JSON.stringify(value) ?? 'null');
+function* piecesOf(value: unknown, limit: number): Generator<string> {
+  if (!isContainer(value) || roomAfter(value, limit) >= 0) {
+    yield JSON.stringify(value) ?? 'null';
+    return;
+  }
   const isArray = Array.isArray(value);
   let separator = '';
-  write(isArray ? '[' : '{');
+  yield isArray ? '[' : '{';
   for (const [key, member] of Object.entries(value)) {
     if (member === undefined && !isArray) continue;
-    write(isArray ? separator : `${separator}${JSON.stringify(key)}:`);
-    writeInPieces(member, write);
+    yield isArray ? separator : `${separator}${JSON.stringify(key)}:`;
+    yield* piecesOf(member, limit);
     separator = ',';
   }
-  write(isArray ? ']' : '}');
+  yield isArray ? ']' : '}';
 }
 
-function isSmall(value: unknown): boolean {
-  return roomAfter(value, PIECE_CHARACTERS) >= 0;
-}
-
-/** A rough count of characters, which stops as soon as there is no room left. */
+/** Takes the lengths of a value's keys and strings from `room`, until there is none left. */
 function roomAfter(value: unknown, room: number): number {
   if (typeof value === 'string') return room - value.length;
-  if (!isContainer(value)) return room - 8;
-  for (const key in value) {
-    room = roomAfter(value[key], room - key.length);
-    if (room < 0) break;
+  if (room < 0 || typeof value !== 'object') return room - 1;
+  if (Array.isArray(value)) {
+    for (const member of value) room = roomAfter(member, room);
+  } else {
+    const members = value as Record<string, unknown>;
+    for (const key in members) room = roomAfter(members[key], room - key.length);
   }
   return room;
 }
 
 /** An array or an object, unless it has a JSON form of its own, as a date does. */
-function isContainer(value: unknown): value is Record<string, unknown> {
+function isContainer(value: unknown): value is object {
   return typeof value === 'object' && value !== null && !('toJSON' in value);
 }
