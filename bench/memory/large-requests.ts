@@ -97,6 +97,10 @@ async function measure(env: Env, catalog: LargeCatalog, entry?: string) {
     const { result, peakMb } = await withPeakMemory(replica.pid, () =>
       underOrders(replica, catalog.bursts),
     );
+    if (result.refused + result.failedOrders > 0) {
+      const warnings = replica.output().match(/^.*"level":"(warn|error)".*$/gm) ?? [];
+      console.error(catalog.name, result, warnings.join('\n'));
+    }
     return { ...result, peakMb };
   } finally {
     await replica.kill().then(replica.stop);
