@@ -174,9 +174,10 @@ describe('what a loader says of its value', () => {
     const b = await openCache({ ...shared, clock: a.clock });
     const c = await openCache({ ...shared, clock: a.clock });
     const boundary = Date.now() + 1200;
+    let isOver = false;
     const policy = entry('price', 1, { staleIfDown: true });
     const price = async ({ validUntil }: LoadContext) => {
-      if (Date.now() >= boundary) return 'regular';
+      if (isOver) return 'regular';
       // The database's clock is a minute behind ours.
       validUntil(boundary - 60_000, Date.now() - 60_000);
       return 'sale';
@@ -190,6 +191,7 @@ describe('what a loader says of its value', () => {
     await page();
 
     await passing(boundary);
+    isOver = true;
     await expect(c.cache.getOrLoad(policy, busy)).rejects.toThrow('busy');
     await expect(a.cache.getOrLoad(policy, busy)).rejects.toThrow('busy');
     const { loads } = b.cache.counters;
