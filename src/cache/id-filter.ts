@@ -1,7 +1,8 @@
 import { BloomFilter } from 'bloomfilter';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CacheCounters } from './cache-counters.js';
-import type { CacheClock, Stamp } from './clock/cache-clock.js';
+import type { CacheClock } from './clock/cache-clock.js';
+import type { Stamp } from './clock/stamp.js';
 import { currentScope, detached } from './scope.js';
 import { bucketsOfWholeTable, bucketsRead, tagOf } from './tags.js';
 

@@ -5,6 +5,7 @@ import { CACHE_CONFIG, type CacheConfig } from '../options.js';
 import { detached } from '../scope.js';
 import { BUCKET_COUNT } from '../tags.js';
 import { CHECKSUM_MODULUS, type BucketVersion, type ClockStore } from './clock-store.js';
+import type { Stamp, Stamped } from './stamp.js';
 
 /**
  * The freshness window: how long after a poll was sent a read may rely on it. It is no option,
@@ -13,19 +14,6 @@ import { CHECKSUM_MODULUS, type BucketVersion, type ClockStore } from './clock-s
 const FRESHNESS_MS = 100;
 /** A checksum reads every bucket in use, so they come at most this fast: every 2 s with all. */
 const CHECKSUM_BUCKETS_PER_MS = 32;
-
-/** A moment on the clock. */
-export interface Stamp {
-  /** Counts the restores that this process has noticed. Versions compare only within one epoch. */
-  readonly epoch: number;
-  readonly version: number;
-}
-
-/** Something loaded at `stamp`, and void once one of its buckets has a higher version. */
-export interface Stamped {
-  readonly stamp: Stamp;
-  readonly buckets: readonly number[];
-}
 
 /**
  * Keeps every replica's cache right, through the database alone.

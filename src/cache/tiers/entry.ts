@@ -1,4 +1,4 @@
-import type { Stamped } from '../clock/cache-clock.js';
+import type { Stamped } from '../clock/stamp.js';
 import type { Payload } from '../payload.js';
 
 /** A cached value. Its times are on `performance.now()`. */
