@@ -51,6 +51,7 @@ async function race(context: Context, redis: RedisServer, name: Contestant) {
 
 export async function contended(context: Context, redis: RedisServer): Promise<Row[]> {
   const ours = await race(context, redis, 'LockService');
+  const bestEffort = await race(context, redis, 'LockService, best effort');
   const peers: (typeof ours)[] = [];
   for (const name of PEERS) peers.push(await race(context, redis, name));
 
@@ -63,6 +64,10 @@ export async function contended(context: Context, redis: RedisServer): Promise<R
   };
   return FIGURES.flatMap(({ key, label, unit }) => [
     { name: label, value: ours[key], unit, ...goals[key] },
-    ...peers.map((peer) => ({ name: `${label}: ${peer.name}`, value: peer[key], unit })),
+    ...[bestEffort, ...peers].map((other) => ({
+      name: `${label}: ${other.name}`,
+      value: other[key],
+      unit,
+    })),
   ]);
 }

@@ -10,13 +10,12 @@ Contended: three processes with 64 callers each take one name in a loop and hold
 timer, on one Redis. A row that names no library is \`LockService\`; its baseline is the best peer
 for that figure. Peers run at their defaults and with a 1 ms retry, and a caller whose library
 gives up asks again. Every wait counts, including those that end after the run, and the recorded
-holds are checked for overlap.
+holds are checked for overlap. A best-effort lock is handed to the next waiter by the release itself.
 
 Uncontended: one caller takes and releases one name, in turns with plain redlock. Only
-\`LockService\` also issues a fence, looks at the line, and tracks re-entry and the lease. A
-best-effort call, which is what the cache and stock make, does not wait for its release's reply. The
-gap to redlock is mostly that work: with the scripts cut down to redlock's own, and no deadlines or
-re-entry, the same loop gains about a tenth.
+\`LockService\` also issues a fencing token, looks at the wait queue, and tracks re-entry and the
+lease. A best-effort call, which is what the cache and stock make, does not wait for its release's
+reply. Both send two commands; the gap is the longer scripts, and the async context that re-entry needs.
 
 A dead holder cannot be told from a slow one, so its lock is free when its lease ends and no sooner.
 A kill at the very start of a lease is the worst case: the whole lease, and one round trip.`;

@@ -49,7 +49,7 @@ export class LockService implements OnModuleInit, OnApplicationShutdown {
     work: Work<T>,
   ): Promise<T> {
     checkScope(options, work);
-    return this.lifecycle.hold(planMutex(this.lifecycle, names), options, work);
+    return await this.lifecycle.hold(planMutex(this.lifecycle, names), options, work);
   }
 
   /**
@@ -63,7 +63,7 @@ export class LockService implements OnModuleInit, OnApplicationShutdown {
     work: Work<T, Hold | undefined>,
   ): Promise<T> {
     checkScope(options, work);
-    return this.lifecycle.holdIfPossible(planMutex(this.lifecycle, names), options, work);
+    return await this.lifecycle.holdIfPossible(planMutex(this.lifecycle, names), options, work);
   }
 
   /** Runs the work beside other readers, while nobody else writes. */

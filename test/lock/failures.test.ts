@@ -1,7 +1,7 @@
 import { Logger } from '@nestjs/common';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { begin, enter, nothing, outcome, until } from './support/steps.js';
-import { redisWorld, singleServerWorld } from './support/world.js';
+import { redisWorld } from './support/world.js';
 
 it('counts and reports a renewal and a release that failed', async () => {
   const world = redisWorld();
@@ -30,7 +30,7 @@ it('logs, if there is no hook, the error reply that best-effort work went on aft
 });
 
 it('skips a slow Redis for best-effort work, waiting or new, and for no other', async () => {
-  const world = singleServerWorld();
+  const world = redisWorld();
   const problems: unknown[] = [];
   const onProblem = (problem: any) => problems.push(problem?.kind);
   const { proxy, locks } = await world.proxied({ slowMs: 50, onProblem });

@@ -1,10 +1,10 @@
 import { expect, it, vi } from 'vitest';
 import { begin, enter, nothing, outcome, probe, settled, until } from './support/steps.js';
-import { redisWorld, singleServerWorld, stopTheClock } from './support/world.js';
+import { redisWorld, stopTheClock } from './support/world.js';
 
 /** `a` holds "x", and a best-effort call of `b`, which is behind a proxy, is refused and waits. */
 async function setUp(options = {}) {
-  const world = singleServerWorld();
+  const world = redisWorld();
   const [a, { proxy, locks: b }] = [await world.replica(), await world.proxied()];
   stopTheClock();
   const holder = await enter<any>((work) => a.withLock('x', { leaseMs: 600_000 }, work));

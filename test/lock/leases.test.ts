@@ -1,13 +1,7 @@
 import { Redis } from 'ioredis';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { aborted, enter, nothing, outcome, probe, settled, until } from './support/steps.js';
-import {
-  describeStores,
-  privateRedis,
-  redisWorld,
-  singleServerWorld,
-  stopTheClock,
-} from './support/world.js';
+import { describeStores, privateRedis, redisWorld, stopTheClock } from './support/world.js';
 
 describeStores('a lease', (setUp) => {
   it.each(['withLock', 'withReadLock', 'withWriteLock', 'withPermits'] as const)(
@@ -93,7 +87,7 @@ it('cannot release or renew the lock of the next holder, and says that it lost i
 });
 
 it('aborts the signal by its own deadline when Redis never answers', async () => {
-  const { proxy, locks } = await singleServerWorld().proxied();
+  const { proxy, locks } = await redisWorld().proxied();
   stopTheClock();
   const holder = await enter<any>((work) => locks.withLock('x', {}, work));
   proxy.blackhole();
@@ -105,7 +99,7 @@ it('aborts the signal by its own deadline when Redis never answers', async () =>
 });
 
 it('leaves nothing when cancelled during an acquire that then succeeds', async () => {
-  const world = singleServerWorld();
+  const world = redisWorld();
   const { proxy, locks } = await world.proxied();
   await locks.withLock('warm', {}, nothing);
   const grant = proxy.intercept({ match: 'mutex:x', onReply: true, action: 'hold' });
@@ -123,7 +117,7 @@ it('leaves nothing when cancelled during an acquire that then succeeds', async (
 });
 
 it('leaves no key or timer when the work ends during a renewal', async () => {
-  const world = singleServerWorld();
+  const world = redisWorld();
   const { proxy, locks } = await world.proxied();
   stopTheClock();
   const holder = await enter((work) => locks.withLock('x', {}, work));

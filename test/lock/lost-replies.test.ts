@@ -1,10 +1,10 @@
 import { expect, it } from 'vitest';
 import { enter, nothing, outcome, probe, settled, until } from './support/steps.js';
-import { singleServerWorld } from './support/world.js';
+import { redisWorld } from './support/world.js';
 
 /** `loseReply` lets the next command on the name "x" reach Redis, and then cuts the connection. */
 async function setUp() {
-  const world = singleServerWorld();
+  const world = redisWorld();
   const { proxy, locks } = await world.proxied();
   const other = await world.replica();
   // A script that Redis has yet to load would be refused, not run.

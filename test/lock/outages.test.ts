@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
 import type { LockService } from '../../src/lock/index.js';
 import { enter, nothing, outcome, probe, settled, until } from './support/steps.js';
-import { privateRedis, redisWorld, singleServerWorld, stopTheClock } from './support/world.js';
+import { privateRedis, redisWorld, stopTheClock } from './support/world.js';
 
 const healed = (locks: LockService) => until(async () => (await probe(locks, 'any')) === 'ok');
 const fenceOf = (locks: LockService) => locks.withLock('x', {}, ({ fence }) => fence);
@@ -54,7 +54,7 @@ describe('without Redis', () => {
   });
 
   it('fails those that wait, and keeps the result or error of those that hold', async () => {
-    const world = singleServerWorld();
+    const world = redisWorld();
     const { proxy, locks } = await world.proxied();
     const holder = await enter((work) => locks.withLock('x', {}, work));
     const waiters = [1, 2].map(() => outcome(locks.withLock('x', {}, nothing)));
@@ -72,7 +72,7 @@ describe('without Redis', () => {
   });
 
   it('keeps a hold through an outage shorter than its lease', async () => {
-    const { proxy, locks } = await singleServerWorld().proxied();
+    const { proxy, locks } = await redisWorld().proxied();
     stopTheClock();
     const holder = await enter((work) => locks.withLock('x', {}, work));
     proxy.cut();

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { buildRelease } from '../../scripts/harness/index.js';
 import type { LockService } from '../../src/lock/index.js';
+import { sharedRedisUrl } from '../support/servers.js';
 import { begin, enter, nothing, outcome, pause, probe, settled } from './support/steps.js';
-import { singleServerWorld, stopTheClock } from './support/world.js';
+import { redisWorld, stopTheClock } from './support/world.js';
 
 let Released: typeof LockService;
 
@@ -15,7 +16,7 @@ beforeAll(async () => {
 
 describe.each(['the release', 'this version'])('while %s holds and the other waits', (holding) => {
   async function setUp() {
-    const world = singleServerWorld();
+    const world = redisWorld(sharedRedisUrl());
     const released = new Released({ ...world.options, commandTimeoutMs: 3_600_000 });
     onTestFinished(() => released.onApplicationShutdown());
     await released.onModuleInit();

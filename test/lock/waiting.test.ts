@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
+import { redisClient } from '../../scripts/harness/index.js';
+import { sharedRedisLayout } from '../support/servers.js';
 import { begin, enter, nothing, outcome, pause, probe, settled, until } from './support/steps.js';
-import { describeStores, singleServerWorld, stopTheClock } from './support/world.js';
+import { describeStores, redisWorld, stopTheClock } from './support/world.js';
 
 describeStores('waiting', (setUp) => {
   it('hands over by a wake-up, with no timer', async () => {
@@ -97,7 +99,7 @@ describeStores('waiting', (setUp) => {
 });
 
 it('is woken by a release that comes before it has heard that it must wait', async () => {
-  const world = singleServerWorld();
+  const world = redisWorld();
   const [a, { proxy, locks: b }] = [await world.replica(), await world.proxied()];
   const holder = await enter((work) => a.withLock('x', {}, work));
   stopTheClock();
@@ -114,15 +116,20 @@ it('is woken by a release that comes before it has heard that it must wait', asy
 });
 
 it('gets in though its wake-up is lost with the subscriber, and subscribes again', async () => {
-  const world = singleServerWorld();
+  const world = redisWorld();
   const [a, { proxy, locks: b }] = [await world.replica(), await world.proxied()];
+  const channelsAt = (url: string) =>
+    redisClient(url).command('PUBSUB', 'CHANNELS', world.key('*'));
   const subscribers = async () =>
-    (await world.redis.command<string[]>('PUBSUB', 'CHANNELS', world.key('*'))).length;
+    (await Promise.all(sharedRedisLayout().masterUrls.map(channelsAt))).flat().length;
   const holder = await enter((work) => a.withLock('x', {}, work));
   const waiter = outcome(b.withLock('x', {}, nothing));
   await world.inQueue('mutex:x');
   const wakeUp = proxy.intercept({ match: 'message', direction: 'reply', action: 'cut' });
-  const resubscription = proxy.intercept({ match: 'subscribe', action: 'hold' });
+  // With the channel, which ends in 24 hex digits: a client also subscribes to the Sentinels.
+  const channel = world.key('wake:');
+  const match = `subscribe\r\n$${channel.length + 24}\r\n${channel}`;
+  const resubscription = proxy.intercept({ match, action: 'hold' });
   await holder.finish();
   await Promise.all([wakeUp.hit, resubscription.hit]);
   expect([await waiter, await subscribers()]).toEqual(['ok', 1]);
@@ -131,7 +138,7 @@ it('gets in though its wake-up is lost with the subscriber, and subscribes again
 });
 
 it('keeps a free lock for the first waiter, whose replica has yet to hear of it', async () => {
-  const world = singleServerWorld();
+  const world = redisWorld();
   const [a, { proxy, locks: b }] = [await world.replica(), await world.proxied()];
   const holder = await enter((work) => a.withLock('x', {}, work));
   const slow = outcome(b.withLock('x', {}, nothing));

@@ -52,13 +52,9 @@ export class Lease implements Hold {
     return this.lost;
   }
 
-  enter(): void {
-    this.users++;
-  }
-
   /** Never rejects. It does not wait for the store once the lease is known to be lost. */
-  async leave(): Promise<void> {
-    if (!this.check() && --this.users === 0) await this.end();
+  leave(): Promise<void> | undefined {
+    return !this.check() && --this.users === 0 ? this.end() : undefined;
   }
 
   revoke(reason: string): Promise<void> {
@@ -99,11 +95,15 @@ export class Lease implements Hold {
   }
 
   private async release(): Promise<void> {
+    const wasOurs = this.acquisition.release();
     clearTimeout(this.expiry);
     clearTimeout(this.watchdog);
-    // Work that ended within its lease was protected, even if the release gets no answer.
-    const wasOurs = await this.acquisition.release().catch(this.options.onError);
-    if (wasOurs === false) this.markLost('Redis no longer had it');
+    try {
+      if (!(await wasOurs)) this.markLost('Redis no longer had it');
+    } catch (error) {
+      // Work that ended within its lease was protected, even if the release gets no answer.
+      this.options.onError(error as Error);
+    }
     this.options.onEnd(this);
   }
 

@@ -1,12 +1,12 @@
 import { Logger } from '@nestjs/common';
-import { LockBusyError, LockError, LockLostError, LockUnavailableError } from '../errors.js';
+import { LockError, LockLostError, LockUnavailableError } from '../errors.js';
 import type { LockCounters, LockModuleOptions, LockOptions, WaitOptions } from '../options.js';
 import type { Hold, Work } from '../options.js';
 import { HAND_OVER_LEASE_MS, type Acquisition, type LeasedAcquisition } from '../store.js';
 import type { LockStore, StoreListener, Waiter } from '../store.js';
 import { Lease } from './lease.js';
 import { LocalQueues, type Grant, type Request } from './local-queues.js';
-import { Scopes, type HeldLock } from './scopes.js';
+import { Scope, Scopes, type HeldLock } from './scopes.js';
 
 const DEFAULT_WATCHDOG_MS = 30_000;
 const LOG_INTERVAL_MS = 1000;
@@ -39,6 +39,7 @@ export class Lifecycle {
   private readonly queues: LocalQueues;
   private readonly leases = new Set<Lease>();
   private opened?: Promise<void>;
+  private isOpen = false;
   private loggedAt = -Infinity;
   private closed?: LockUnavailableError;
 
@@ -56,7 +57,10 @@ export class Lifecycle {
   }
 
   open(): Promise<void> {
-    return (this.opened ??= this.store.open());
+    this.opened ??= this.store.open().then(() => {
+      this.isOpen = true;
+    });
+    return this.opened;
   }
 
   async close(): Promise<void> {
@@ -80,110 +84,96 @@ export class Lifecycle {
     throw this.closed;
   }
 
-  async acquire<A extends Acquisition>(
-    request: Request<A>,
-    options: WaitOptions,
-  ): Promise<Grant<A>> {
+  acquire<A extends Acquisition>(request: Request<A>, options: WaitOptions): Promise<Grant<A>> {
     this.options.beforeAcquire?.();
-    try {
-      await this.open();
-      if (this.closed) throw this.closed;
-      const grant = await this.queues.acquire(request, options);
-      this.counters.acquired++;
-      return grant;
-    } catch (error) {
-      if (error instanceof LockBusyError) this.counters.busy++;
-      if (error instanceof LockUnavailableError) this.counters.unavailable++;
-      throw error;
-    }
+    if (this.isOpen && !this.closed) return this.queues.acquire(request, options);
+    return this.open().then(() => {
+      if (!this.closed) return this.queues.acquire(request, options);
+      this.counters.unavailable++;
+      throw this.closed;
+    });
   }
 
   /** Runs the work under the plan. Its own error comes first; then a loss; then its result. */
-  async hold<T>(plan: Plan, options: LockOptions, work: Work<T>): Promise<T> {
-    const held = await this.enter(plan, options);
+  async hold<T>({ reenter, take }: Plan, options: LockOptions, work: Work<T>): Promise<T> {
+    options.signal?.throwIfAborted();
+    const scope = new Scope(reenter);
     let result: T;
     try {
-      result = await this.scopes.run(held, work);
+      scope.throwIfLost();
+      const grant = await (take && this.acquire(this.request(take, options), options));
+      if (grant) scope.add(this.lease(grant, take!, options));
+      result = await this.scopes.run(scope, work);
     } catch (error) {
       // Node's own functions wrap the reason of an aborted signal.
       const aborted = error instanceof Error && error.name === 'AbortError';
       throw aborted && error.cause instanceof LockLostError ? error.cause : error;
     } finally {
-      await leave(held);
+      await scope.close();
     }
-    throwIfLost(held);
+    scope.throwIfLost();
     return result;
   }
 
-  /** Like `hold`, for work that is correct without the lock. A failure to lock is only counted. */
+  /** Like `hold`, for work that is correct without the lock. It does not wait for the release. */
   async holdIfPossible<T>(
-    plan: Plan,
+    { reenter, take }: Plan,
     options: LockOptions,
     work: Work<T, Hold | undefined>,
   ): Promise<T> {
-    let held: HeldLock[];
+    options.signal?.throwIfAborted();
+    const scope = new Scope(reenter);
     try {
-      held = await this.enter(plan, options, true);
+      scope.throwIfLost();
+      const grant = await (take && this.acquire(this.request(take, options, true), options));
+      if (grant) scope.add(this.lease(grant, take!, options));
     } catch (error) {
+      void scope.close();
       if (!(error instanceof LockError) || options.signal?.aborted) throw error;
       // An outage has its own hook. An error reply, such as WRONGTYPE, has no other.
       if ((error.cause as Error | undefined)?.name === 'ReplyError') this.report(error);
       return work(undefined);
     }
     try {
-      return await this.scopes.run(held, work);
+      return await this.scopes.run(scope, work);
     } finally {
-      void leave(held);
+      void scope.close();
     }
   }
 
-  /** Takes what the plan lacks. The caller must `leave` what it gets. */
-  private async enter(
-    { reenter = [], take }: Plan,
-    options: LockOptions,
-    bestEffort = false,
-  ): Promise<HeldLock[]> {
-    options.signal?.throwIfAborted();
-    const held = [...reenter];
-    for (const { lease } of held) lease.enter();
-    try {
-      throwIfLost(held);
-      if (take) held.push(await this.lease(take, options, bestEffort));
-      throwIfLost(held);
-      return held;
-    } catch (error) {
-      await leave(held);
-      throw error;
-    }
+  private leaseMs(options: LockOptions): number {
+    return options.leaseMs ?? options.watchdogMs ?? this.options.watchdogMs ?? DEFAULT_WATCHDOG_MS;
   }
 
-  private async lease(
+  private request(
     take: LeaseRequest,
     options: LockOptions,
-    bestEffort: boolean,
-  ): Promise<HeldLock> {
+    bestEffort = false,
+  ): Request<LeasedAcquisition> {
     const { subject, queue, severalNames, nested } = take;
-    const leaseMs =
-      options.leaseMs ?? options.watchdogMs ?? this.options.watchdogMs ?? DEFAULT_WATCHDOG_MS;
-    const renewed = options.leaseMs === undefined;
+    const leaseMs = this.leaseMs(options);
     const start = (waiter: Waiter): LeasedAcquisition => take.start(waiter, leaseMs);
-    const request: Request<LeasedAcquisition> = { subject, queue, severalNames, nested, start };
-    if (bestEffort) {
-      request.isTooSlow = () => this.store.slow;
-      // A pause can outlast a hand-over's short first lease, which only best-effort work can bear.
-      request.acceptsHandOver =
-        this.store.handsOver && !severalNames && renewed && leaseMs >= HAND_OVER_LEASE_MS;
-    }
-    const grant = await this.acquire(request, options);
+    if (!bestEffort) return { subject, queue, severalNames, nested, start };
+    // A pause can outlast a hand-over's short first lease. Only best-effort work can risk that.
+    const acceptsHandOver =
+      this.store.handsOver && !severalNames && !options.leaseMs && leaseMs >= HAND_OVER_LEASE_MS;
+    const isTooSlow = (): boolean => this.store.slow;
+    return { subject, queue, severalNames, nested, start, acceptsHandOver, isTooSlow };
+  }
+
+  private lease(
+    grant: Grant<LeasedAcquisition>,
+    take: LeaseRequest,
+    options: LockOptions,
+  ): HeldLock {
     const lease = new Lease(grant, {
-      subject,
-      leaseMs,
-      renewed,
+      subject: take.subject,
+      leaseMs: this.leaseMs(options),
+      renewed: options.leaseMs === undefined,
       onError: this.report,
       onEnd: this.forget,
     });
     this.leases.add(lease);
-    lease.enter();
     if (this.closed) void lease.revoke('the application shut down');
     return { lease, resources: new Set(take.resources) };
   }
@@ -205,15 +195,4 @@ export class Lifecycle {
     this.leases.delete(lease);
     if (lease.lost) this.counters.lost++;
   };
-}
-
-function throwIfLost(held: HeldLock[]): void {
-  for (const { lease } of held) {
-    const lost = lease.check();
-    if (lost) throw lost;
-  }
-}
-
-function leave(held: HeldLock[]): Promise<unknown> {
-  return Promise.all(held.map(({ lease }) => lease.leave()));
 }

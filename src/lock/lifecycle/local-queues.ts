@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { LockBusyError, LockUnavailableError } from '../errors.js';
 import type { LockCounters, WaitOptions } from '../options.js';
-import type { Acquisition, Waiter } from '../store.js';
+import type { Acquisition, Attempt, Waiter } from '../store.js';
 import { PendingCall } from './pending-call.js';
 
 /** A waiter tries this often in case its wake-up is lost, which also keeps the wait queue alive. */
@@ -105,14 +105,23 @@ export class LocalQueues {
         // 3. The message arrives.
         // So it counts only soon after the first attempt. Later, an attempt finds out who holds.
         if (call.handedFence && askedAt - firstAskedAt < POLL_MS) {
+          this.counters.acquired++;
           return { acquisition, value: call.handedFence, askedAt: firstAskedAt, handedOver: true };
         }
         if (request.isTooSlow?.()) throw new LockUnavailableError('Redis is slow');
-        const attempt = await acquisition.attempt().catch(throwUnavailable);
+        let attempt: Attempt;
+        try {
+          attempt = await acquisition.attempt();
+        } catch (cause) {
+          throw new LockUnavailableError(cause);
+        }
         if (attempt.granted) {
-          if (!call.cancelled) return { acquisition, value: attempt.value, askedAt };
-          await this.undo(acquisition);
-          throw call.cancelled.reason;
+          if (call.cancelled) {
+            await this.undo(acquisition);
+            throw call.cancelled.reason;
+          }
+          this.counters.acquired++;
+          return { acquisition, value: attempt.value, askedAt };
         }
         refused = acquisition;
         if (call.cancelled) throw call.cancelled.reason;
@@ -120,6 +129,8 @@ export class LocalQueues {
         await call.sleep(Math.min(attempt.retryInMs || POLL_MS, POLL_MS));
       }
     } catch (error) {
+      if (error instanceof LockBusyError) this.counters.busy++;
+      if (error instanceof LockUnavailableError) this.counters.unavailable++;
       if (call.waiter.waits) refused?.cancel();
       throw error;
     } finally {
@@ -153,8 +164,4 @@ export class LocalQueues {
       this.counters.waitMs += performance.now() - call.startedAt;
     }
   }
-}
-
-function throwUnavailable(cause: unknown): never {
-  throw new LockUnavailableError(cause);
 }

@@ -8,10 +8,37 @@ export interface HeldLock {
   resources: Set<string>;
 }
 
-interface Scope {
-  /** Emptied when the work ends: what outlives it keeps the context, but owns nothing. */
-  held: HeldLock[];
+/** One call of `withLock` or its like, and the locks that it is inside. */
+export class Scope {
+  readonly held: HeldLock[];
+  /** Code that outlives the work keeps this scope as its async context, but holds nothing. */
+  closed = false;
   outer?: Scope;
+
+  constructor(reentered: HeldLock[] = []) {
+    this.held = [...reentered];
+    for (const { lease } of reentered) lease.users++;
+  }
+
+  add(lock: HeldLock): void {
+    lock.lease.users++;
+    this.held.push(lock);
+    this.throwIfLost();
+  }
+
+  throwIfLost(): void {
+    for (const { lease } of this.held) {
+      const lost = lease.check();
+      if (lost) throw lost;
+    }
+  }
+
+  /** Releases the locks that no other scope is inside. Never rejects. */
+  close(): Promise<unknown> | undefined {
+    this.closed = true;
+    if (this.held.length === 1) return this.held[0]!.lease.leave();
+    return Promise.all(this.held.map(async ({ lease }) => lease.leave()));
+  }
 }
 
 /** Knows what the current async context holds. */
@@ -20,27 +47,25 @@ export class Scopes {
 
   held(): HeldLock[] {
     const found: HeldLock[] = [];
-    for (let scope = this.innermost(); scope; scope = scope.outer) found.push(...scope.held);
+    for (let scope = this.innermost(); scope; scope = scope.outer) {
+      if (!scope.closed) found.push(...scope.held);
+    }
     return found;
   }
 
-  async run<T>(held: HeldLock[], work: Work<T>): Promise<T> {
-    const scope: Scope = { held, outer: this.innermost() };
-    try {
-      return await this.current.run(scope, work, new ScopeHold(held));
-    } finally {
-      scope.held = [];
-    }
+  run<T>(scope: Scope, work: Work<T>): T | Promise<T> {
+    scope.outer = this.innermost();
+    return this.current.run(scope, work, new ScopeHold(scope.held));
   }
 
   detached<T>(work: () => T): T {
     return this.current.run(undefined, work);
   }
 
-  /** Skips ended scopes, or a job that schedules its next run under a lock would chain them all. */
+  /** Skips closed scopes, or a job that schedules its next run under a lock would chain them all. */
   private innermost(): Scope | undefined {
     let scope = this.current.getStore();
-    while (scope?.held.length === 0) scope = scope.outer;
+    while (scope?.closed) scope = scope.outer;
     return scope;
   }
 }

@@ -1,7 +1,7 @@
 import { Script, type RedisConnection } from '../../redis/index.js';
 import type { Acquisition, LatchState, Waiter } from '../store.js';
 import type { Keys } from './keys.js';
-import { toAttempt, type AttemptReply } from './mutex.js';
+import { toAttempt } from './mutex.js';
 import { deduplicated, LEAVE_QUEUE, WAIT_QUEUE } from './wait-queue.js';
 
 // A closed latch is a hash of its count and its round. An open one has no key.
@@ -23,13 +23,13 @@ local count = redis.call('HINCRBY', key, 'count', -1)
 if count > 0 then return count end
 ${OPEN}`);
 
-const WAIT = new Script<AttemptReply>(`${WAIT_QUEUE}
+const WAIT = new Script<number>(`${WAIT_QUEUE}
 if redis.call('HGET', key, 'round') == ARGV[3] then
   joinQueue()
-  return {0, 0}
+  return 0
 end
 leaveQueue()
-return {1, 0}`);
+return 1`);
 
 export function redisLatch(redis: RedisConnection, keys: Keys, name: string): LatchState {
   const resource = `latch:${name}`;

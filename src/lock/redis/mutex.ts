@@ -6,7 +6,7 @@
 // Every script here gets
 //   KEYS: the fence counter, the waiter's key, and then a lock and its queue for each name
 //   ARGV: the channel prefix, the waiter's id, the owner token, and perhaps the lease in ms
-import { Script, type RedisConnection } from '../../redis/index.js';
+import { Script, type Command, type RedisConnection } from '../../redis/index.js';
 import { HAND_OVER_LEASE_MS, type Attempt, type LeasedAcquisition, type Waiter } from '../store.js';
 import type { Keys } from './keys.js';
 
@@ -23,7 +23,8 @@ local function nextFence(key)
   local time = redis.call('TIME')
   local now = time[1] .. string.sub('00000' .. time[2], -6)
   local last = redis.call('SET', key, now, 'PX', '${FENCE_TTL_MS}', 'GET')
-  if not last or tonumber(last) < tonumber(now) then return tonumber(now) end
+  local fence = tonumber(now)
+  if not last or tonumber(last) < fence then return fence end
   redis.call('SET', key, last, 'KEEPTTL')
   return redis.call('INCR', key)
 end`;
@@ -46,7 +47,7 @@ local function wakeFirst(queue, before)
   end
 end`;
 
-/** Takes all the locks or none. Replies {1, fencing token}, or {0, ms until a lease ends}. */
+/** Takes all the locks or none. Replies the fencing token, or else minus the ms until a lease ends. */
 export const ACQUIRE = `${NEXT_FENCE} ${WAKE_FIRST}
 local waiter, ownerToken, leaseMs = ARGV[2], ARGV[3], ARGV[4]
 local contended, refused, retryInMs = false, false, 0
@@ -72,13 +73,13 @@ for i = 3, #KEYS, 2 do
     if redis.call('ZRANK', queue, waiter) == 0 then redis.call('PEXPIRE', queue, '${QUEUE_TTL_MS}') end
   end
 end
-if refused then return {0, retryInMs} end
+if refused then return -retryInMs end
 
 for i = 3, #KEYS, 2 do
   redis.call('SET', KEYS[i], ownerToken, 'PX', leaseMs)
   if contended then redis.call('ZREM', KEYS[i + 1], waiter) end
 end
-return {1, nextFence(KEYS[1])}`;
+return nextFence(KEYS[1])`;
 
 /** Replies 1 if all the locks were still the caller's. */
 export const RENEW = `
@@ -125,13 +126,11 @@ for i = 3, #KEYS, 2 do
   if not owner or owner == ownerToken then unlock(KEYS[i], KEYS[i + 1]) end
 end`;
 
-export type AttemptReply = [granted: 0 | 1, valueOrRetryInMs: number];
-
-export function toAttempt([granted, detail]: AttemptReply): Attempt {
-  return granted ? { granted: true, value: detail } : { granted: false, retryInMs: detail };
+export function toAttempt(reply: number): Attempt {
+  return reply > 0 ? { granted: true, value: reply } : { granted: false, retryInMs: -reply };
 }
 
-const acquire = new Script<AttemptReply>(ACQUIRE);
+const acquire = new Script<number>(ACQUIRE);
 const renew = new Script<0 | 1>(RENEW);
 const release = new Script<0 | 1>(RELEASE);
 const cancel = new Script<null>(CANCEL);
@@ -152,7 +151,7 @@ export function redisMutex(
   const scriptKeys = mutexKeys(keys, names, waiter);
   // A waiter's id is unique and is used for one hold at most, so it is also the owner token.
   const args = [keys.channelPrefix, waiter.id, waiter.id];
-  const undo = cancel.with(scriptKeys, args);
+  const undo: Command<null> = (client) => cancel.with(scriptKeys, args)(client);
   return {
     attempt: () =>
       redis.runOrUndo(acquire.with(scriptKeys, [...args, leaseMs]), undo).then(toAttempt),

@@ -1,7 +1,7 @@
 import { Script, type RedisConnection } from '../../redis/index.js';
 import type { PermitAcquisition, PermitRequest, Waiter } from '../store.js';
 import type { Keys } from './keys.js';
-import { NEXT_FENCE, QUEUE_TTL_MS, toAttempt, type AttemptReply } from './mutex.js';
+import { NEXT_FENCE, QUEUE_TTL_MS, toAttempt } from './mutex.js';
 import { WAIT_QUEUE } from './wait-queue.js';
 
 /**
@@ -40,19 +40,20 @@ end
 for _, expired in ipairs(redis.call('ZRANGEBYSCORE', key, 0, now)) do release(expired) end
 `;
 
-const ACQUIRE = new Script<AttemptReply>(`${HOLDERS} ${NEXT_FENCE}
+/** Replies as the mutex's does. */
+const ACQUIRE = new Script<number>(`${HOLDERS} ${NEXT_FENCE}
 local used = -(tonumber(redis.call('ZSCORE', key, 'used')) or 0)
 local reopenedAt = tonumber(redis.call('GET', reopenedAtKey)) or 0
 local skipsQueue = permits < limit and tonumber(arrivedAt) <= reopenedAt
 if used + permits > limit or (not skipsQueue and wakeFirst(queue, '(' .. arrivedAt)) then
   joinQueue()
   local firstEnd = redis.call('ZRANGE', key, 1, 1, 'WITHSCORES')[2]
-  return {0, firstEnd and tonumber(firstEnd) - now or 0}
+  return firstEnd and now - tonumber(firstEnd) or 0
 end
 setLease(permits .. ':' .. waiter, now + leaseMs)
 leaveQueue()
 if used + permits < limit then wakeFirst(queue, '+inf') end
-return {1, nextFence(fenceKey)}
+return nextFence(fenceKey)
 `);
 
 /** A step that only a holder may take. After a downgrade, the caller holds one permit. */

@@ -12,9 +12,7 @@ const forRedlock = (script: string) => (): string => `
 local prefix, waiter = string.match(KEYS[2], '^(.*)ticket:(.*)$')
 local ARGV = {prefix .. 'wake:', waiter, waiter .. ARGV[1], ARGV[2]}
 local function run() ${script} end
-local reply = run()
-if type(reply) == 'table' then reply = reply[1] end
-return reply * #KEYS`;
+return run() > 0 and #KEYS or 0`;
 
 const SCRIPTS = {
   acquireScript: forRedlock(ACQUIRE),

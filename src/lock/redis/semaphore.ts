@@ -1,7 +1,6 @@
 import { Script, type RedisConnection } from '../../redis/index.js';
 import type { Acquisition, SemaphoreState, Waiter } from '../store.js';
 import type { Keys } from './keys.js';
-import { toAttempt, type AttemptReply } from './mutex.js';
 import { DEDUP_TTL_MS, deduplicated, LEAVE_QUEUE, WAIT_QUEUE } from './wait-queue.js';
 
 const trySet = deduplicated(`
@@ -14,16 +13,17 @@ local available = redis.call('INCRBY', key, ARGV[3])
 wakeAll()
 return available`);
 
-const TAKE = new Script<AttemptReply>(`${WAIT_QUEUE}
+/** Replies the permits that are left, or -1 if it took none. */
+const TAKE = new Script<number>(`${WAIT_QUEUE}
 local dedupKey, permits = KEYS[4], tonumber(ARGV[3])
-if redis.call('EXISTS', dedupKey) == 1 then return {0, 0} end
+if redis.call('EXISTS', dedupKey) == 1 then return -1 end
 if (tonumber(redis.call('GET', key)) or 0) < permits then
   joinQueue()
-  return {0, 0}
+  return -1
 end
 redis.call('SET', dedupKey, 'taken', 'PX', ${DEDUP_TTL_MS})
 leaveQueue()
-return {1, redis.call('DECRBY', key, permits)}`);
+return redis.call('DECRBY', key, permits)`);
 
 /** Undoes a take if it has happened, and stops one that is still on its way. */
 const UNDO = new Script<null>(`${WAIT_QUEUE}
@@ -43,7 +43,10 @@ export function redisSemaphore(redis: RedisConnection, keys: Keys, name: string)
     const args = [keys.channelPrefix, waiter.id, permits];
     const undo = UNDO.with(scriptKeys, args);
     return {
-      attempt: () => redis.runOrUndo(TAKE.with(scriptKeys, args), undo).then(toAttempt),
+      async attempt() {
+        const left = await redis.runOrUndo(TAKE.with(scriptKeys, args), undo);
+        return left >= 0 ? { granted: true, value: left } : { granted: false };
+      },
       cancel: () => redis.runInBackground(LEAVE_QUEUE.with(scriptKeys, args)),
       release: () => redis.runEventually(undo).then(() => true),
     };

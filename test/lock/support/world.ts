@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, describe, onTestFinished, vi } from 'vitest';
-import { redisClient, startProxy, startRedis } from '../../../scripts/harness/index.js';
+import { redisClient, startRedis, startRedisProxy } from '../../../scripts/harness/index.js';
 import type { RedisServer } from '../../../scripts/harness/index.js';
 import { LockService, type LockModuleOptions } from '../../../src/lock/index.js';
 import { hashTag } from '../../../src/redis/index.js';
-import { sharedRedis, sharedRedisCommand, sharedRedisUrl } from '../../support/servers.js';
+import { sharedRedis, sharedRedisCommand, sharedRedisLayout } from '../../support/servers.js';
 import { nothing, until } from './steps.js';
 
 /** Long enough that neither a loaded machine nor a fake clock looks like an outage. */
@@ -42,6 +42,13 @@ export function redisWorld(url?: string, shared: LockModuleOptions = {}) {
     redis,
     key,
     replica: (own: LockModuleOptions = {}) => startLocks({ ...options, ...own }),
+    /** A replica whose every byte to the shared Redis goes through a proxy. */
+    async proxied(own: LockModuleOptions = {}) {
+      const proxy = await startRedisProxy(sharedRedisLayout());
+      const locks = await startLocks({ ...options, ...proxy.address, ...own });
+      onTestFinished(() => proxy.stop());
+      return { proxy, locks };
+    },
     inQueue: (name: string, count = 1) =>
       until(async () => (await redis.command('ZCARD', key(`line:${name}`))) === count),
     /** Every key but the fence, which all names share. */
@@ -50,20 +57,6 @@ export function redisWorld(url?: string, shared: LockModuleOptions = {}) {
       return keys.filter((each) => each !== key('fence'));
     },
   };
-}
-
-/** For tests that put a proxy before Redis. */
-export function singleServerWorld() {
-  const url = sharedRedisUrl();
-  const world = redisWorld(url);
-  /** A replica whose every byte to Redis goes through a proxy. */
-  async function proxied(options: LockModuleOptions = {}) {
-    const proxy = await startProxy(redisClient(url).port);
-    const locks = await world.replica({ redisUrl: proxy.route(url), ...options });
-    onTestFinished(() => proxy.stop());
-    return { proxy, locks };
-  }
-  return { ...world, proxied };
 }
 
 export type World = Pick<ReturnType<typeof redisWorld>, 'replica' | 'inQueue' | 'leftovers'>;
