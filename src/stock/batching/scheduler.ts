@@ -12,8 +12,10 @@ import { weightOf, type PendingOperation } from './pending-operation.js';
 
 /** A caller hears within five seconds, however many slow batches are ahead. */
 const DEADLINE_MS = 4250;
+/** A deferral or two is usually chance, and a later open batch will find the row free. */
+const MAX_OPEN_DEFERRALS = 2;
 /** An operation that was deferred this often waits for all its rows, so it cannot starve. */
-const MAX_DEFERRALS = 4;
+const MAX_DEFERRALS = 6;
 /** After a row wait has timed out, no batch waits for this long. */
 const NO_WAIT_MS = 1000;
 /** Meanwhile, how often an operation asks whether its row has come free. */
@@ -118,8 +120,7 @@ export class Scheduler implements OnApplicationShutdown {
       setTimeout(() => this.enqueue(pending), RETRY_MS);
       return;
     }
-    // Once is usually chance, and the next open batch will find the row free.
-    if (++pending.deferrals > 1 || pending.contended) {
+    if (++pending.deferrals > MAX_OPEN_DEFERRALS || pending.contended) {
       this.hot.mark(busySkus);
       this.backlog.markContended(pending);
     }
