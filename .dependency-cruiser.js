@@ -3,7 +3,7 @@ const mayImport = {
   redis: [],
   lock: ['redis'],
   migrations: [],
-  platform: ['redis', 'migrations'],
+  platform: ['redis', 'lock', 'migrations'],
   cache: ['lock', 'redis'],
   caching: ['platform', 'lock', 'cache'],
   stock: ['platform', 'lock'],

@@ -1,5 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { APP_FILTER, APP_PIPE } from '@nestjs/core';
+import { BackgroundJobs } from './background-jobs.js';
 import { SETTINGS, type Settings } from './config/settings.js';
 import { DatabaseModule } from './database/database.module.js';
 import { DirectControllers } from './http/direct-routes.js';
@@ -20,11 +21,12 @@ export class PlatformModule {
         { provide: SETTINGS, useValue: settings },
         RedisHealth,
         Overload,
+        BackgroundJobs,
         DirectControllers,
         { provide: APP_FILTER, useClass: ProblemFilter },
         { provide: APP_PIPE, useClass: ValidationPipe },
       ],
-      exports: [SETTINGS, DatabaseModule, RedisHealth, Overload],
+      exports: [SETTINGS, DatabaseModule, RedisHealth, Overload, BackgroundJobs],
     };
   }
 }

@@ -1,12 +1,8 @@
-import { Inject, Injectable } from '@nestjs/common';
-import type { OnApplicationBootstrap, OnModuleDestroy } from '@nestjs/common';
-import { HttpAdapterHost } from '@nestjs/core';
+import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LockBusyError, LockLostError, LockService, LockUnavailableError } from '../lock/index.js';
-import { SETTINGS, type Settings } from '../platform/config/settings.js';
+import { BackgroundJobs, type BackgroundJob } from '../platform/background-jobs.js';
 import { Database } from '../platform/database/database.js';
 import { LockWaitTimeout } from '../platform/database/pipeline.js';
-import { ThrottledLog } from '../platform/throttled-log.js';
 import { BatchWriter } from './batching/batch-writer.js';
 import type { StepOperation } from './operations/operation.js';
 import { StockClock } from './stock-clock.js';
@@ -24,58 +20,31 @@ const PAUSE_SHARE = 0.5;
  * and takes no place in the queues, so a backlog of expiries cannot crowd out sales.
  */
 @Injectable()
-export class ExpirySweeper implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly log = new ThrottledLog('Stock');
-  private timer?: NodeJS.Timeout;
-  private sweeping?: Promise<void>;
+export class ExpirySweeper {
+  readonly job: BackgroundJob;
 
   constructor(
     private readonly database: Database,
     private readonly writer: BatchWriter,
-    private readonly locks: LockService,
     private readonly clock: StockClock,
     private readonly counters: StockCounters,
-    private readonly host: HttpAdapterHost,
-    @Inject(SETTINGS) private readonly settings: Settings,
-  ) {}
-
-  onApplicationBootstrap(): void {
-    // A command such as `audit` has no server, and must not change what it looks at.
-    if (this.host.httpAdapter) this.timer = setInterval(() => void this.sweep(), INTERVAL_MS);
+    jobs: BackgroundJobs,
+  ) {
+    this.job = jobs.add({
+      name: 'stock-expiry',
+      everyMs: INTERVAL_MS,
+      isDue: async () => (await this.page(this.clock.now())).length > 0,
+      work: (mustStop) => this.expireAll(mustStop),
+    });
   }
 
-  async onModuleDestroy(): Promise<void> {
-    clearInterval(this.timer);
-    this.timer = undefined;
-    await this.sweeping;
-  }
-
-  /** After a failure, the next sweep tries again. */
-  sweep(): Promise<void> {
-    return (this.sweeping ??= this.sweepAlone()
-      .catch((err: Error) => this.log.warn('Expiring reservations failed; trying again', { err }))
-      .finally(() => (this.sweeping = undefined)));
-  }
-
-  /** The lock only saves work: a second expiry of a reservation changes nothing. */
-  private async sweepAlone(): Promise<void> {
-    if ((await this.page(this.clock.now())).length === 0) return;
-    const options = { waitMs: 0, watchdogMs: this.settings.LOCK_LEASE_MS, counted: false };
-    try {
-      await this.locks.withLock('stock-expiry', options, ({ signal }) => this.expireAll(signal));
-    } catch (error) {
-      if (error instanceof LockUnavailableError) return this.expireAll();
-      const anotherReplicaSweeps = error instanceof LockBusyError || error instanceof LockLostError;
-      if (!anotherReplicaSweeps) throw error;
-    }
-  }
-
-  private async expireAll(lockLost?: AbortSignal): Promise<void> {
+  /** A second expiry of a reservation changes nothing. */
+  private async expireAll(mustStop: () => boolean): Promise<void> {
     const now = this.clock.now();
     // SKUs that a frozen replica has. Their reservations are left for the next sweep.
     const blocked = new Set<string>();
     let page = await this.page(now);
-    while (page.length > 0 && this.timer && !lockLost?.aborted) {
+    while (page.length > 0 && !mustStop()) {
       const start = performance.now();
       const free = page.filter(({ skus }) => !skus.some((sku) => blocked.has(sku)));
       for (const sku of await this.expirePage(free)) blocked.add(sku);

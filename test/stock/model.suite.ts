@@ -99,7 +99,8 @@ async function play(shop: Shop, prefix: string, rounds: any[], seen: Set<string>
     if (seconds) {
       passTime(shop, seconds);
       for (const model of models) advance(model, seconds);
-      await shop.app.get(ExpirySweeper).sweep();
+      // Twice, since the first may join a sweep that began before the time had passed.
+      for (let n = 0; n < 2; n++) await shop.app.get(ExpirySweeper).job.run();
       await eventually(levels).toBeOneOf(models.map(levelsIn));
     }
     const commands: Command[] = together.flatMap(commandsOf);

@@ -72,12 +72,12 @@ export function reservations(shop: Shop) {
     await register(shop, { forgotten: 1 });
     await stock.reserve({ forgotten: 1 }, { ttlSeconds: 60 });
     // The sweeper starts again on a timer that gets one second, and no more.
-    const sweeper = shop.app.get(ExpirySweeper);
-    await sweeper.onModuleDestroy();
-    onTestFinished(() => sweeper.onApplicationBootstrap());
+    const { job } = shop.app.get(ExpirySweeper);
+    await job.stop();
+    onTestFinished(() => job.start());
     passTime(shop, 60);
     vi.useFakeTimers({ toFake: ['setInterval'] });
-    sweeper.onApplicationBootstrap();
+    job.start();
     vi.advanceTimersByTime(1000);
     vi.useRealTimers();
     await eventually(() => stock.level('forgotten')).toEqual([1, 0]);

@@ -104,6 +104,12 @@ export const SERIES: Series[] = [
     read: ({ locks: { busy, unavailable, lost } }) => ({ busy, unavailable, lost }),
   },
   {
+    name: 'catalog_job_failures_total',
+    help: 'Runs of a background job that failed',
+    labels: ['name'],
+    read: ({ jobFailures }) => jobFailures ?? {},
+  },
+  {
     name: 'catalog_stock_orders_total',
     help: 'Sales: deductions and confirmations that were applied',
     read: ({ stock }) => stock.orders,

@@ -2,6 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { BinlogFollower, CacheCounters, MemoryTier } from '../../cache/index.js';
 import { LockService } from '../../lock/index.js';
+import { BackgroundJobs } from '../../platform/background-jobs.js';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { DatabaseHealth } from '../../platform/database/database-health.js';
 import { Database } from '../../platform/database/database.js';
@@ -28,6 +29,7 @@ export class Reporter {
     private readonly locks: LockService,
     private readonly stock: StockCounters,
     private readonly retention: RetentionJob,
+    private readonly jobs: BackgroundJobs,
   ) {}
 
   report(): ReplicaReport {
@@ -45,6 +47,7 @@ export class Reporter {
       locks: this.locks.counters(),
       stock: { ...this.stock },
       retention: this.retention.totals,
+      jobFailures: this.jobs.failures,
     };
   }
 

@@ -71,6 +71,7 @@ export const replicaReportSchema = z
       rowWaitTimeouts: count.optional().describe('Batches that gave up waiting for a row'),
       queueLength: count.describe('Operations that await their answer now'),
     }),
+    jobFailures: z.record(z.string(), count).optional().describe('Failed runs, by background job'),
     retention: z
       .object({
         rows: z.object({ forgotten: count, packed: count, folded: count }),
