@@ -3,7 +3,7 @@ import { DataSource, type EntityManager } from 'typeorm';
 import { startReplica, type Env } from '../../scripts/harness/index.js';
 import { insertRows } from '../../src/platform/database/bulk-sql.js';
 import { PARTS, productRow } from '../../src/catalog/products/product-rows.js';
-import type { ProductDraft } from '../../src/catalog/products/product.schemas.js';
+import type { ProductData } from '../../src/catalog/products/product.schemas.js';
 import { LibsqlDriver } from '../../src/platform/database/libsql-driver.js';
 import type { Context } from '../support/index.js';
 
@@ -35,7 +35,7 @@ function leafAt(share: number): number {
   return share < 0.95 ? 1001 + Math.floor(((share - 0.5) / 0.45) * 99) : MEASURED.leaf;
 }
 
-function draftOf(id: number, size: number): ProductDraft {
+function dataOf(id: number, size: number): ProductData {
   const leaf = leafAt((id - 1) / size);
   const categoryIds = new Set([leaf, ...(id % 5 === 0 ? [1000 + scatter(id, 1000)] : [])]);
   const price = `${10 + (leaf % 37) * 5 + scatter(id, 40)}.99`;
@@ -63,11 +63,11 @@ async function fill(tx: EntityManager, size: number): Promise<void> {
     ...range(1000, 1000).map((id) => category(id, Math.floor(id / 10))),
   ]);
   for (let first = 1; first <= size; first += BATCH) {
-    const products = range(first, BATCH).map((id) => ({ id, draft: draftOf(id, size) }));
-    const rows = products.map(({ id, draft }) => ({ id, ...productRow(draft, Date.now()) }));
+    const products = range(first, BATCH).map((id) => ({ id, data: dataOf(id, size) }));
+    const rows = products.map(({ id, data }) => ({ id, ...productRow(data, Date.now()) }));
     await insertRows(tx, 'product', rows);
     for (const [table, rowsOf] of Object.entries(PARTS)) {
-      const parts = products.flatMap(({ id, draft }) => rowsOf(id, draft));
+      const parts = products.flatMap(({ id, data }) => rowsOf(id, data));
       await insertRows(tx, table, parts);
     }
   }

@@ -1,6 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import { MAX_DEPTH } from '../../src/catalog/categories/tree-rules.js';
-import { toDraft } from '../../src/catalog/products/product-draft.js';
+import { toProductData } from '../../src/catalog/products/product-data.js';
 import { PARTS, productRow } from '../../src/catalog/products/product-rows.js';
 import {
   MAX_LIST_LENGTH,
@@ -33,10 +33,10 @@ const costliest = (length: number, label: string | number): string =>
 /** Checked by the service's own rules, so that it is known to be legal. */
 async function addProduct(tx: EntityManager, id: number, fields: object): Promise<void> {
   const input = newProductSchema.parse({ name: `Large ${id}`, ...fields });
-  const draft = toDraft({ ...input, slug: `large-${id}`, currency: 'USD' });
-  await insertRows(tx, 'product', [{ id, ...productRow(draft, Date.now()) }]);
+  const data = toProductData({ ...input, slug: `large-${id}`, currency: 'USD' });
+  await insertRows(tx, 'product', [{ id, ...productRow(data, Date.now()) }]);
   for (const [table, rowsOf] of Object.entries(PARTS)) {
-    await insertRows(tx, table, rowsOf(id, draft));
+    await insertRows(tx, table, rowsOf(id, data));
   }
 }
 

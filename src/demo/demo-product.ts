@@ -1,5 +1,5 @@
-import { toDraft } from '../catalog/products/product-draft.js';
-import { newProductSchema, type ProductDraft } from '../catalog/products/product.schemas.js';
+import { toProductData } from '../catalog/products/product-data.js';
+import { newProductSchema, type ProductData } from '../catalog/products/product.schemas.js';
 import { slugify } from '../catalog/products/slug.js';
 import type { InventoryPolicy } from '../stock/index.js';
 import { DEMO_CATEGORIES, type Leaf } from './demo-categories.js';
@@ -19,7 +19,7 @@ export interface DemoProduct {
 }
 
 /** By way of the API's own schema, so that the demo holds nothing that a request could not. */
-export function toDemoDraft(product: DemoProduct): ProductDraft {
+export function toDemoData(product: DemoProduct): ProductData {
   const { name, vendor, tags, published, option, compareAtPrice, inventoryPolicy } = product;
   const input = newProductSchema.parse({
     name,
@@ -37,5 +37,5 @@ export function toDemoDraft(product: DemoProduct): ProductDraft {
     })),
   });
   // The prices were written in dollars, whatever the shop's own currency is.
-  return toDraft({ ...input, slug: slugify(name), currency: 'USD' });
+  return toProductData({ ...input, slug: slugify(name), currency: 'USD' });
 }

@@ -9,7 +9,7 @@ import { Database } from '../platform/database/database.js';
 import { Problem } from '../platform/problem.js';
 import { insertUser } from '../users/user-store.js';
 import { DEMO_CATEGORIES } from './demo-categories.js';
-import { toDemoDraft } from './demo-product.js';
+import { toDemoData } from './demo-product.js';
 import { CLOTHING } from './products/clothing.js';
 import { KITCHEN } from './products/kitchen.js';
 import { OFFICE } from './products/office.js';
@@ -56,7 +56,7 @@ export class DemoSeeder implements OnModuleInit {
 
   private async seed(tx: EntityManager): Promise<void> {
     await insertCategories(tx, DEMO_CATEGORIES);
-    const writes = PRODUCTS.map((product) => ({ draft: toDemoDraft(product) }));
+    const writes = PRODUCTS.map((product) => ({ data: toDemoData(product) }));
     const variants = PRODUCTS.flatMap((product) => product.variants);
     const initialQuantities = new Map(variants.map(([sku, , onHand]) => [sku, onHand]));
     await this.products.save(tx, writes, { initialQuantities, reference: 'demo' });

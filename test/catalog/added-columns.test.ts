@@ -91,18 +91,18 @@ describeShop('a column that this version does not know', (shop) => {
 
     for (const { skus, split, links, price } of fc.sample(arrangement, { seed: 1, numRuns: 12 })) {
       const before = await annotate();
-      const drafts = [skus.slice(0, split), skus.slice(split)].map((own, n) =>
+      const wanted = [skus.slice(0, split), skus.slice(split)].map((own, n) =>
         draftOf({ name: 'Moved', variants: variantsOf(own, price), categoryIds: links[n] }),
       );
       const saved = await shop.app.get(CacheService).write(async (tx) => {
         const products = await store.findByIds(tx, ids);
         await store.save(
           tx,
-          products.map((current, n) => ({ current, draft: drafts[n]! })),
+          products.map((current, n) => ({ current, data: wanted[n]! })),
         );
         return { result: await store.findByIds(tx, ids), tags: ['all'] };
       });
-      expect(saved).toMatchObject(drafts);
+      expect(saved).toMatchObject(wanted);
       await expectKept(before);
     }
   });

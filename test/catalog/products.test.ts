@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { ProductStore } from '../../src/catalog/products/product-store.js';
 import { CacheService } from '../../src/cache/index.js';
 import { describeShop } from '../support/shop.js';
-import { addCategory, addProduct, draftOf, get, namesOf, seed, unique } from './support.js';
+import { addCategory, addProduct, dataOf, get, namesOf, seed, unique } from './support.js';
 
 describeShop('products', (shop) => {
   const patch = (id: number, changes: object) => shop.admin.patch(`/products/${id}`).send(changes);
@@ -187,10 +187,10 @@ describeShop('products', (shop) => {
 
     await shop.app.get(CacheService).write(async (tx) => {
       const writes = (await store.findByIds(tx, ids)).map((current, n) => {
-        return { current, draft: draftOf(fields((n + 1) % skus.length)) };
+        return { current, data: dataOf(fields((n + 1) % skus.length)) };
       });
       expect(await store.save(tx, writes)).toEqual(ids);
-      expect(await store.findByIds(tx, ids)).toMatchObject(writes.map(({ draft }) => draft));
+      expect(await store.findByIds(tx, ids)).toMatchObject(writes.map(({ data }) => data));
       return { result: undefined, tags: ['product'] };
     });
     await get(shop, `/stock/items/${skus[0]}`);

@@ -1,7 +1,7 @@
 import { CacheService } from '../../src/cache/index.js';
 import { insertCategories } from '../../src/catalog/categories/category-store.js';
 import type { CategoryRow } from '../../src/catalog/categories/category.schemas.js';
-import { toDraft } from '../../src/catalog/products/product-draft.js';
+import { toProductData } from '../../src/catalog/products/product-data.js';
 import { ProductStore } from '../../src/catalog/products/product-store.js';
 import { newProductSchema } from '../../src/catalog/products/product.schemas.js';
 import type { Shop } from '../support/shop.js';
@@ -48,8 +48,8 @@ export async function behindOurBack(shop: Shop, ...statements: string[]) {
   await shop.admin.post('/admin/cache/invalidate').send({ all: true }).expect(200);
 }
 
-export const draftOf = (fields: object) =>
-  toDraft({ slug: unique('slug'), currency: 'USD', ...newProductSchema.parse(fields) });
+export const dataOf = (fields: object) =>
+  toProductData({ slug: unique('slug'), currency: 'USD', ...newProductSchema.parse(fields) });
 
 /** Many rows in one write, since each write over HTTP waits for the cache's lease. */
 export function seed(
@@ -59,7 +59,7 @@ export function seed(
 ) {
   const defaults = { name: 'Category', parentId: null, sort: 0, visible: true };
   const rows = categories.map((category) => ({ ...defaults, ...category }));
-  const writes = products.map((fields) => ({ draft: draftOf(fields) }));
+  const writes = products.map((fields) => ({ data: dataOf(fields) }));
   return shop.app.get(CacheService).write(async (tx) => {
     await insertCategories(tx, rows);
     return { result: await shop.app.get(ProductStore).save(tx, writes), tags: ['all'] };

@@ -11,11 +11,11 @@ import {
   type SqlRow,
 } from '../../platform/database/bulk-sql.js';
 import { PARTS, type Part } from './product-rows.js';
-import type { ProductDraft } from './product.schemas.js';
+import type { ProductData } from './product.schemas.js';
 
 export interface SavedProduct {
   id: number;
-  draft: ProductDraft;
+  data: ProductData;
   isNew: boolean;
 }
 
@@ -30,7 +30,7 @@ const IDENTITIES: Record<Part, string[]> = {
 type Change = [stored: SqlRow, wanted: SqlRow];
 
 /**
- * Brings the products' content, variants and category links into line with their drafts. A row that
+ * Brings the products' content, variants and category links into line with their data. A row that
  * stays is updated in place, so it keeps the columns that a later version, or the shop, has added.
  */
 export async function saveParts(tx: EntityManager, products: SavedProduct[]): Promise<void> {
@@ -40,7 +40,7 @@ export async function saveParts(tx: EntityManager, products: SavedProduct[]): Pr
     // After a TRUNCATE, a new product's id may have been another's.
     await deleteIn(tx, table, 'product_id', newIds);
     const stored = await selectIn<SqlRow>(tx, `SELECT * FROM ${table} WHERE product_id`, oldIds);
-    const wanted = lazily(products, ({ id, draft }) => PARTS[table](id, draft));
+    const wanted = lazily(products, ({ id, data }) => PARTS[table](id, data));
     if (stored.length === 0) await insertRows(tx, table, wanted);
     else await writeDifference(tx, table, stored, wanted);
   }

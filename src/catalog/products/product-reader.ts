@@ -1,7 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import { selectIn } from '../../platform/database/bulk-sql.js';
 import { fromStoredPrice } from './money.js';
-import type { Product, VariantDraft } from './product.schemas.js';
+import type { Product, Variant } from './product.schemas.js';
 
 /** Direct SQL may have set nothing but the name, so nearly all of it can be null. */
 interface StoredProduct {
@@ -18,12 +18,12 @@ interface StoredProduct {
   description: string | null;
 }
 
-interface StoredVariant extends Pick<VariantDraft, 'sku' | 'barcode' | 'image'> {
+interface StoredVariant extends Pick<Variant, 'sku' | 'barcode' | 'image'> {
   product_id: number;
   price_e4: number;
   compare_at_price_e4: number | null;
   options: string | null;
-  inventory_policy: VariantDraft['inventoryPolicy'];
+  inventory_policy: Variant['inventoryPolicy'];
 }
 
 interface StoredLink {
@@ -77,7 +77,7 @@ function toProduct(row: StoredProduct, defaultCurrency: string): Product {
   };
 }
 
-function toVariant(row: StoredVariant, currency: string): VariantDraft {
+function toVariant(row: StoredVariant, currency: string): Variant {
   const before = row.compare_at_price_e4;
   return {
     sku: row.sku,

@@ -2,10 +2,10 @@ import { MAX_NAME_LENGTH } from '../../platform/schemas.js';
 import type { SqlRow } from '../../platform/database/bulk-sql.js';
 import { fold, truncate } from './fold.js';
 import { toStoredPrice } from './money.js';
-import type { ProductDraft } from './product.schemas.js';
+import type { ProductData } from './product.schemas.js';
 
 /** Where a product stands in the sorted lists. Each of its category links has a copy. */
-function sortKeys({ name, variants }: ProductDraft): SqlRow {
+function sortKeys({ name, variants }: ProductData): SqlRow {
   const prices = variants.map(({ price }) => toStoredPrice(price));
   return {
     price_key: prices.length > 0 ? Math.min(...prices) : 0,
@@ -13,16 +13,16 @@ function sortKeys({ name, variants }: ProductDraft): SqlRow {
   };
 }
 
-export function productRow(draft: ProductDraft, updatedAt: number): SqlRow {
-  const { name, slug, vendor, currency, tags, variants } = draft;
+export function productRow(data: ProductData, updatedAt: number): SqlRow {
+  const { name, slug, vendor, currency, tags, variants } = data;
   return {
     name,
     slug,
     vendor,
     currency,
-    published: Number(draft.published),
+    published: Number(data.published),
     updated_at: updatedAt,
-    ...sortKeys(draft),
+    ...sortKeys(data),
     // Tells a search whether `name_key` still stands for the name, or SQL has changed it since.
     keyed_name: name,
     keywords: fold([vendor ?? '', ...tags, ...variants.map(({ sku }) => sku)].join(' ')),
@@ -32,7 +32,7 @@ export function productRow(draft: ProductDraft, updatedAt: number): SqlRow {
 export type Part = 'product_content' | 'product_variant' | 'product_category';
 
 /** The tables that belong to `product`, each with the rows that it holds for one product. */
-export const PARTS: Record<Part, (id: number, draft: ProductDraft) => SqlRow[]> = {
+export const PARTS: Record<Part, (id: number, data: ProductData) => SqlRow[]> = {
   product_content: (id, { tags, images, description }) => [
     { product_id: id, tags: JSON.stringify(tags), images: JSON.stringify(images), description },
   ],
@@ -48,9 +48,9 @@ export const PARTS: Record<Part, (id: number, draft: ProductDraft) => SqlRow[]> 
       options: JSON.stringify(variant.options),
       inventory_policy: variant.inventoryPolicy,
     })),
-  product_category: (id, draft) => {
-    const keys = sortKeys(draft);
-    return draft.categoryIds.map((category_id, position) => ({
+  product_category: (id, data) => {
+    const keys = sortKeys(data);
+    return data.categoryIds.map((category_id, position) => ({
       product_id: id,
       category_id,
       position,

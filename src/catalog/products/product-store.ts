@@ -3,15 +3,15 @@ import type { EntityManager } from 'typeorm';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { SkuRegistry } from '../../stock/index.js';
 import { insertRows, lazily, selectIn, updateRows } from '../../platform/database/bulk-sql.js';
-import { isUnchanged } from './product-draft.js';
+import { isUnchanged } from './product-data.js';
 import { saveParts } from './product-parts.js';
 import { readProducts } from './product-reader.js';
 import { productRow } from './product-rows.js';
-import type { Product, ProductDraft } from './product.schemas.js';
+import type { Product, ProductData } from './product.schemas.js';
 
 export interface ProductWrite {
-  draft: ProductDraft;
-  /** The product that the draft replaces, as read under the guard. None for a new one. */
+  data: ProductData;
+  /** The product that the data replaces, as read under the guard. None for a new one. */
   current?: Product;
 }
 
@@ -27,7 +27,7 @@ type Owner = Pick<Product, 'id' | 'slug'>;
 /**
  * The one way that products are written, whether one or a hundred thousand: it keeps their search
  * and sort keys, and their SKUs in stock, in step. Writers call `lockCatalog`, and check their
- * drafts, first.
+ * data, first.
  */
 @Injectable()
 export class ProductStore {
@@ -66,9 +66,9 @@ export class ProductStore {
     options: SaveOptions = {},
   ): Promise<number[]> {
     const ids = await this.saveProductRows(tx, writes);
-    const products = writes.map(({ draft, current }, index) => ({
+    const products = writes.map(({ data, current }, index) => ({
       id: ids[index]!,
-      draft,
+      data,
       isNew: !current,
     }));
     await saveParts(tx, products);
@@ -84,22 +84,22 @@ export class ProductStore {
 
   private async saveProductRows(tx: EntityManager, writes: ProductWrite[]): Promise<number[]> {
     const now = Date.now();
-    const changed = lazily(writes, ({ draft, current }) => {
+    const changed = lazily(writes, ({ data, current }) => {
       if (!current) return [];
-      const updatedAt = isUnchanged(current, draft) ? Date.parse(current.updatedAt) : now;
-      return [{ id: current.id, ...productRow(draft, updatedAt) }];
+      const updatedAt = isUnchanged(current, data) ? Date.parse(current.updatedAt) : now;
+      return [{ id: current.id, ...productRow(data, updatedAt) }];
     });
     await updateRows(tx, 'product', changed);
 
-    const drafts = writes.filter(({ current }) => !current).map(({ draft }) => draft);
-    const added = lazily(drafts, (draft) => [{ ...productRow(draft, now), created_at: now }]);
+    const created = writes.filter(({ current }) => !current).map(({ data }) => data);
+    const added = lazily(created, (data) => [{ ...productRow(data, now), created_at: now }]);
     await insertRows(tx, 'product', added);
     // MySQL does not promise that the ids of one INSERT are consecutive.
     const newIds = await this.slugOwners(
       tx,
-      drafts.map(({ slug }) => slug),
+      created.map(({ slug }) => slug),
     );
-    return writes.map(({ draft, current }) => current?.id ?? newIds.get(draft.slug)!);
+    return writes.map(({ data, current }) => current?.id ?? newIds.get(data.slug)!);
   }
 
   private async updateStock(
@@ -108,8 +108,8 @@ export class ProductStore {
     { initialQuantities, reference }: SaveOptions,
   ): Promise<void> {
     const leaving = new Set(writes.flatMap(({ current }) => (current ? skusOf(current) : [])));
-    const staying = writes.flatMap(({ draft }) =>
-      draft.variants.map(({ sku, inventoryPolicy }) => ({
+    const staying = writes.flatMap(({ data }) =>
+      data.variants.map(({ sku, inventoryPolicy }) => ({
         sku,
         inventoryPolicy,
         initialQuantity: initialQuantities?.get(sku),

@@ -4,7 +4,7 @@ import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { Problem } from '../../platform/problem.js';
 import { lockCatalog } from '../catalog-guard.js';
 import { existingCategories } from '../categories/category-store.js';
-import { toDraft } from './product-draft.js';
+import { toProductData } from './product-data.js';
 import { ProductStore, type ProductWrite } from './product-store.js';
 import type { NewProduct, Product, ProductChanges } from './product.schemas.js';
 import { numberedSlug, slugify } from './slug.js';
@@ -20,15 +20,15 @@ export class ProductWriter {
   async create(tx: EntityManager, input: NewProduct): Promise<Product> {
     await lockCatalog(tx);
     const slug = input.slug ?? (await this.freeSlug(tx, slugify(input.name)));
-    const draft = toDraft({ currency: this.settings.CURRENCY, ...input, slug });
-    return this.checkAndSave(tx, { draft });
+    const data = toProductData({ currency: this.settings.CURRENCY, ...input, slug });
+    return this.checkAndSave(tx, { data });
   }
 
   async update(tx: EntityManager, id: number, changes: ProductChanges): Promise<Product> {
     await lockCatalog(tx);
     const current = await this.mustFind(tx, id);
     // Saved even if nothing differs: that brings the keys of a product changed by SQL up to date.
-    return this.checkAndSave(tx, { draft: toDraft({ ...current, ...changes }), current });
+    return this.checkAndSave(tx, { data: toProductData({ ...current, ...changes }), current });
   }
 
   async remove(tx: EntityManager, id: number): Promise<void> {
@@ -43,12 +43,12 @@ export class ProductWriter {
     return this.mustFind(tx, id!);
   }
 
-  private async checkNotTaken(tx: EntityManager, { draft, current }: ProductWrite): Promise<void> {
-    const skus = draft.variants.map(({ sku }) => sku);
+  private async checkNotTaken(tx: EntityManager, { data, current }: ProductWrite): Promise<void> {
+    const skus = data.variants.map(({ sku }) => sku);
     for (const [sku, { id }] of await this.store.skuOwners(tx, skus)) {
       if (id !== current?.id) throw taken('sku', sku, id);
     }
-    for (const [slug, id] of await this.store.slugOwners(tx, [draft.slug])) {
+    for (const [slug, id] of await this.store.slugOwners(tx, [data.slug])) {
       if (id !== current?.id) throw taken('slug', slug, id);
     }
   }
@@ -70,9 +70,9 @@ export class ProductWriter {
   }
 }
 
-async function checkCategories(tx: EntityManager, { draft, current }: ProductWrite): Promise<void> {
+async function checkCategories(tx: EntityManager, { data, current }: ProductWrite): Promise<void> {
   // Only the new ones: a category that SQL deleted must not block an unrelated change.
-  const added = draft.categoryIds.filter((id) => !current?.categoryIds.includes(id));
+  const added = data.categoryIds.filter((id) => !current?.categoryIds.includes(id));
   const existing = await existingCategories(tx, added);
   const unknown = added.find((id) => !existing.includes(id));
   if (unknown) throw Problem.invalid('categoryIds', `there is no category ${unknown}`);

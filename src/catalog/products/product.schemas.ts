@@ -18,7 +18,7 @@ const variantSchema = z
     inventoryPolicy,
   })
   .meta({ id: 'Variant' });
-export type VariantDraft = z.output<typeof variantSchema>;
+export type Variant = z.output<typeof variantSchema>;
 
 export const productSchema = z
   .object({
@@ -40,7 +40,7 @@ export const productSchema = z
 export type Product = z.output<typeof productSchema>;
 
 /** All of a product that its writer decides, checked, with prices as `parsePrice` gives them. */
-export type ProductDraft = Omit<Product, 'id' | 'createdAt' | 'updatedAt'>;
+export type ProductData = Omit<Product, 'id' | 'createdAt' | 'updatedAt'>;
 
 const shortText = text(MAX_NAME_LENGTH).trim();
 const price = z.string('must be a decimal string, such as "19.90"').meta({ example: '19.90' });

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import type { ProductDraft, VariantDraft } from '../../../catalog/products/product.schemas.js';
+import type { ProductData, Variant } from '../../../catalog/products/product.schemas.js';
 import type { Entry, PathEntries } from '../categories/entries.js';
 import type { Findings } from '../findings.js';
 
 // In both types, `undefined` means that the file does not say, so the catalog's value stays.
 
-export interface FileVariant extends Partial<VariantDraft> {
+export interface FileVariant extends Partial<Variant> {
   line: number;
   /** Blank if the file gives none. */
   sku: string;
@@ -14,20 +14,20 @@ export interface FileVariant extends Partial<VariantDraft> {
   quantity?: number;
 }
 
-export interface FileProduct extends Partial<Omit<ProductDraft, 'categoryIds' | 'variants'>> {
+export interface FileProduct extends Partial<Omit<ProductData, 'categoryIds' | 'variants'>> {
   line: number;
   name: string;
   /** Blank until one is derived, if the file gives none. */
   slug: string;
   /** Set if the file gives no slug: what, beside its name, tells this product from others. */
   identity?: string;
-  images: ProductDraft['images'];
+  images: ProductData['images'];
   categories: Entry[];
   variants: FileVariant[];
 }
 
 /** Equal for equal options, in whatever order. */
-export function optionsKey({ options = {} }: Partial<VariantDraft>): string {
+export function optionsKey({ options = {} }: Partial<Variant>): string {
   return JSON.stringify(Object.entries(options).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 

@@ -1,6 +1,6 @@
 import { parsePrice, priceRule } from '../../../catalog/products/money.js';
 import { MAX_LIST_LENGTH, MAX_VARIANTS } from '../../../catalog/products/product.schemas.js';
-import type { ProductDraft, VariantDraft } from '../../../catalog/products/product.schemas.js';
+import type { ProductData, Variant } from '../../../catalog/products/product.schemas.js';
 import type { Entry } from '../categories/entries.js';
 import { quote, type Findings } from '../findings.js';
 import { optionsKey, type FileVariant } from './file-product.js';
@@ -20,14 +20,14 @@ const given = <T>(inFile: T | undefined, otherwise: T): T =>
   inFile === undefined ? otherwise : inFile;
 
 /** Lays a product of the file over the stored one. What the file lacks stays. */
-export function mergeProduct(match: Match, context: MergeContext): ProductDraft {
+export function mergeProduct(match: Match, context: MergeContext): ProductData {
   const { product, slug, current } = match;
   const { images } = product;
   const currency = product.currency ?? current?.currency ?? context.currency;
   const categoryIds = [
     ...new Set(product.categories.map((entry) => context.categoryIds.get(entry)!)),
   ];
-  const draft = {
+  const data = {
     slug,
     name: product.name,
     description: product.description ?? current?.description ?? '',
@@ -40,22 +40,22 @@ export function mergeProduct(match: Match, context: MergeContext): ProductDraft 
     variants: mergeVariants(match, currency, context),
   };
   const limits: [noun: string, list: unknown[], max: number][] = [
-    ['variants', draft.variants, MAX_VARIANTS],
-    ['images', draft.images, MAX_LIST_LENGTH],
-    ['categories', draft.categoryIds, MAX_LIST_LENGTH],
+    ['variants', data.variants, MAX_VARIANTS],
+    ['images', data.images, MAX_LIST_LENGTH],
+    ['categories', data.categoryIds, MAX_LIST_LENGTH],
   ];
   for (const [noun, { length }, max] of limits) {
     if (length <= max) continue;
     context.findings.error(product.line, `${quote(slug)} would have more than ${max} ${noun}.`);
   }
-  return draft;
+  return data;
 }
 
 /** WooCommerce exports no alt texts, and those added since should not be lost. */
 function withStoredAlts(
-  images: ProductDraft['images'],
-  stored: ProductDraft['images'] = [],
-): ProductDraft['images'] {
+  images: ProductData['images'],
+  stored: ProductData['images'] = [],
+): ProductData['images'] {
   const alts = new Map(stored.map(({ url, alt }) => [url, alt]));
   return images.map(({ url, alt }) => ({ url, alt: alt ?? alts.get(url) ?? null }));
 }
@@ -64,7 +64,7 @@ function mergeVariants(
   { product, current }: Match,
   currency: string,
   context: MergeContext,
-): VariantDraft[] {
+): Variant[] {
   const all = new Map(current?.variants.map((variant) => [variant.sku, variant]));
   const listed = product.variants.map((variant) => {
     const sku = context.skus.get(variant)!;
@@ -92,10 +92,10 @@ function mergeVariants(
 function mergeVariant(
   variant: FileVariant,
   sku: string,
-  stored: VariantDraft | undefined,
+  stored: Variant | undefined,
   currency: string,
   { findings, quantities }: MergeContext,
-): VariantDraft {
+): Variant {
   const { line, quantity } = variant;
   const exact = (price: string): string => {
     const amount = parsePrice(price, currency);

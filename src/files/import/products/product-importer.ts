@@ -3,7 +3,7 @@ import { tagOf } from '../../../cache/index.js';
 import { SETTINGS, type Settings } from '../../../platform/config/settings.js';
 import { Database } from '../../../platform/database/database.js';
 import { insertCategories } from '../../../catalog/categories/category-store.js';
-import { isUnchanged } from '../../../catalog/products/product-draft.js';
+import { isUnchanged } from '../../../catalog/products/product-data.js';
 import { ProductStore, type ProductWrite } from '../../../catalog/products/product-store.js';
 import { CategoryImporter } from '../categories/category-importer.js';
 import { PathEntries, pathOf, type Entry } from '../categories/entries.js';
@@ -67,12 +67,12 @@ export class ProductImporter {
       const writes: ProductWrite[] = [];
       for (const match of matches) {
         const { current } = match;
-        const draft = mergeProduct(match, { ...shared, skus });
-        if (current && isUnchanged(current, draft)) {
+        const data = mergeProduct(match, { ...shared, skus });
+        if (current && isUnchanged(current, data)) {
           counts.unchanged++;
         } else {
           counts[current ? 'updated' : 'created']++;
-          writes.push({ draft, current });
+          writes.push({ data, current });
         }
         await pace();
       }

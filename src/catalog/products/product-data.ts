@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Problem } from '../../platform/problem.js';
 import { parsePrice, priceRule } from './money.js';
-import type { NewProduct, Product, ProductDraft } from './product.schemas.js';
+import type { NewProduct, Product, ProductData } from './product.schemas.js';
 
 /** Fills in the defaults, and checks what no field can alone: prices against the currency. */
-export function toDraft(input: NewProduct & { slug: string; currency: string }): ProductDraft {
+export function toProductData(input: NewProduct & { slug: string; currency: string }): ProductData {
   const { currency } = input;
   const priceAt = (field: string, text: string): string => {
     const price = parsePrice(text, currency);
@@ -36,6 +36,6 @@ export function toDraft(input: NewProduct & { slug: string; currency: string }):
   };
 }
 
-export function isUnchanged(current: Product, draft: ProductDraft): boolean {
-  return isDeepStrictEqual(current, { ...current, ...draft });
+export function isUnchanged(current: Product, data: ProductData): boolean {
+  return isDeepStrictEqual(current, { ...current, ...data });
 }
