@@ -181,10 +181,9 @@ test('partial JSON updates, turned on later, are reported and do not void the ca
   const before = await lastFlushOfAll();
   await rig.sql("SET GLOBAL binlog_row_value_options = 'PARTIAL_JSON'");
   for (const { toDatabase } of rig.nodes) toDatabase.cut();
-  await rig.heal();
-  await eventually(() =>
-    expect(rig.nodes.map(({ process }) => process.output()).join()).toMatch(refusal),
-  );
+  for (const { toDatabase } of rig.nodes) toDatabase.heal();
+  await shows('/health/ready', '"degraded".*keeps the binary log from being followed');
+  await eventually(() => expect(rig.nodes[0].process.output()).toMatch(refusal));
   expect(await failedStart(rig.cluster.databaseUrl)).toMatch(refusal);
   expect(await lastFlushOfAll()).toBe(before);
 

@@ -6,7 +6,13 @@ import { CachedTables } from '../cached-tables.js';
 import { CACHE_CONFIG, CACHE_LOCKS, type CacheConfig, type CacheLocks } from '../options.js';
 import { ALL } from '../tags.js';
 import type { BinlogOptions } from './binlog-options.js';
-import { checkBinlog, endOfBinlog, inspectSource, type Source } from './binlog-requirements.js';
+import {
+  BinlogSettingError,
+  checkBinlog,
+  endOfBinlog,
+  inspectSource,
+  type Source,
+} from './binlog-requirements.js';
 import { isPositionLost, streamBinlog, type Position } from './binlog-stream.js';
 import { ChangeCollector, CLOCK_TABLE, type Changes } from './change-collector.js';
 import {
@@ -24,6 +30,8 @@ const RETRY_MS = 250;
 const MAX_BREAKS = 3;
 /** Without Redis every replica follows, which only repeats work, and asks again after this long. */
 const UNLOCKED_TERM_MS = 5000;
+/** A bad setting is met again at each retry. If it is not, another replica may be following. */
+const REFUSAL_MS = 2000;
 
 /** Turns direct SQL changes into invalidations. One replica does it at a time, under a lock. */
 @Injectable()
@@ -31,11 +39,12 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
   /** Whether this replica is the one that reads the log. */
   following = false;
   /** Why this replica could not read the log when it last tried, if so. */
-  interruption?: string;
+  private interruption?: string;
   private readonly logger = new Logger('Binlog');
   private readonly stop = new AbortController();
   private running?: Promise<void>;
   private breaks = 0;
+  private refusedAt = -Infinity;
 
   constructor(
     @Inject(CACHE_CONFIG) private readonly config: CacheConfig,
@@ -43,6 +52,11 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
     private readonly cache: CacheService,
     private readonly tables: CachedTables,
   ) {}
+
+  /** Whether a server setting that changed after the start keeps the log from being followed. */
+  get isRefused(): boolean {
+    return performance.now() < this.refusedAt + REFUSAL_MS;
+  }
 
   /** Without the option nothing gets as far as using this. */
   private get binlog(): BinlogOptions {
@@ -81,6 +95,7 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
         if (reason !== this.interruption) this.logger.warn('Lost the binary log', { reason });
         this.following = false;
         this.interruption = reason;
+        if (error instanceof BinlogSettingError) this.refusedAt = performance.now();
         await sleep(RETRY_MS);
       }
     }

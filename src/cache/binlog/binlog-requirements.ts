@@ -12,6 +12,9 @@ const REQUIRED = {
 
 const ACCESS_DENIED = [1045, 1227];
 
+/** The server is set up so that its log cannot be followed. The message names the fix. */
+export class BinlogSettingError extends Error {}
+
 /** The server whose log is read. */
 export interface Source {
   serverId: number;
@@ -36,7 +39,9 @@ export async function inspectSource(database: Queryable, name: string): Promise<
   for (const [variable, { value, fix }] of Object.entries(REQUIRED)) {
     const actual = variables[variable] ?? value;
     if (actual === value) continue;
-    throw new Error(`BINLOG needs ${variable}=${value || "''"}, not ${actual}: ${fix}.`);
+    throw new BinlogSettingError(
+      `BINLOG needs ${variable}=${value || "''"}, not ${actual}: ${fix}.`,
+    );
   }
 
   const databases = variables.lower_case_table_names === '0' ? [name] : [name, name.toLowerCase()];
@@ -55,7 +60,9 @@ async function checkFilters(database: Queryable, version: string, names: string[
   if (only ? isIn(only) : !isIn(ignored)) return;
   const name = names.at(-1)!;
   const fix = only ? `with --binlog-do-db=${name} too` : `without --binlog-ignore-db=${name}`;
-  throw new Error(`BINLOG needs the database ${name} in the binary log: start the server ${fix}.`);
+  throw new BinlogSettingError(
+    `BINLOG needs the database ${name} in the binary log: start the server ${fix}.`,
+  );
 }
 
 /** Throws, naming the fix, unless this user can follow this server's binary log. */

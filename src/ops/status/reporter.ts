@@ -13,6 +13,12 @@ import { VERSION } from '../../platform/version.js';
 import { RetentionJob, StockCounters } from '../../stock/index.js';
 import type { Condition, ReplicaReport } from './status.schemas.js';
 
+/** The follower's own message may name the database, and readiness is public. */
+const BINLOG_REFUSED = {
+  cause: 'A server setting keeps the binary log from being followed, so direct SQL does not show',
+  fix: 'Change the setting that the log names under "Lost the binary log"',
+};
+
 /** Reads the plain counters that each module keeps, so that no request pays for being watched. */
 @Injectable()
 export class Reporter {
@@ -52,8 +58,12 @@ export class Reporter {
   }
 
   condition(): Condition {
+    const diagnoses = {
+      database: this.database.diagnosis ?? (this.binlog.isRefused ? BINLOG_REFUSED : undefined),
+      redis: this.redis.diagnosis,
+    };
     const problems = (['database', 'redis'] as const).flatMap((dependency) => {
-      const { diagnosis } = this[dependency];
+      const diagnosis = diagnoses[dependency];
       return diagnosis ? [{ dependency, ...diagnosis }] : [];
     });
     const shedding = this.overload.recent;
