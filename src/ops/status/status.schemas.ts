@@ -56,6 +56,7 @@ export const replicaReportSchema = z
       busy: count.describe('Waits that ran out'),
       unavailable: count.describe('Calls that could not reach Redis'),
       lost: count.describe('Holds that ended before their work did'),
+      errors: count.optional().describe('Failures in the background, which are logged'),
     }),
     stock: z.object({
       orders: count.describe('Deductions and confirmations that were applied'),
