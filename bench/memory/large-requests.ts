@@ -16,12 +16,14 @@ import { LARGEST_CATALOGS, MANY_CATEGORIES, type LargeCatalog } from './large-ca
 
 const ADMIN_TOKEN = 'large-requests-token';
 const PAUSE_MS = 20;
+/** A load can go on after its caller has had a 503, and must do no harm then either. */
+const AFTERMATH_MS = 20_000;
 
 export const largeRequestsMethod = `For the other rows, one replica with a 512 MB heap is given a catalog at the
 limits of what may be stored, in the characters that cost most. Every public route is then asked for
 its largest answers, five different ones at once, while one client sends orders and another asks
-\`/health/live\`, each 20 ms after its last answer. A crash ends the run. The release is the baseline for
-nine \`?depth=\` requests at once on 100,000 categories with short names.`;
+\`/health/live\`, each 20 ms after its last answer. After a 503 both go on for 20 s. A crash
+fails every later order. The release is the baseline for nine \`?depth=\` requests at once on 100,000 categories with short names.`;
 
 /** The status, or 0 if no answer came. The body is dropped as it arrives. */
 async function send(replica: Replica, path: string, body?: object): Promise<number> {
@@ -84,6 +86,7 @@ async function underOrders(replica: Replica, bursts: string[][]) {
     }
     outcome.refused += statuses.filter((status) => status === 503).length;
   }
+  if (outcome.refused > 0) await sleep(AFTERMATH_MS);
   isOver = true;
   await neighbours;
   return outcome;

@@ -15,7 +15,12 @@ export class Cached<T> {
   /** What the body of a `@CacheableResponse` method returns. `null` means "there is no such thing". */
   static of<T>(value: T | Cached<T>): Cached<T> {
     if (value instanceof Cached) return value;
-    return new Cached(new Payload(jsonBytes(value ?? null)), 'database');
+    return new Cached(new Payload(Buffer.from(JSON.stringify(value ?? null))), 'database');
+  }
+
+  /** Like {@link of}, for a value that may be tens of MB: it neither fills the heap nor blocks. */
+  static async ofLarge<T>(value: T): Promise<Cached<T>> {
+    return new Cached(new Payload(await jsonBytes(value ?? null)), 'database');
   }
 
   /** A fresh copy, parsed on each use. */

@@ -1,22 +1,30 @@
-/** Escapes can make six characters of one, so the longest string takes under 100 MB. */
-const PIECE_CHARACTERS = 8_000_000;
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+/** Up to here, one call is quickest. Escapes can make six characters of one: under 100 MB. */
+const WHOLE_CHARACTERS = 8_000_000;
+const PIECE_CHARACTERS = 250_000;
+
+/** The bytes of `JSON.stringify(value)`, for a value that may be very large. */
+export async function jsonBytes(value: unknown): Promise<Buffer> {
+  const isSmall = roomAfter(value, WHOLE_CHARACTERS) >= 0;
+  return isSmall ? Buffer.from(JSON.stringify(value)) : inPieces(value, PIECE_CHARACTERS);
+}
 
 /**
- * The bytes of `JSON.stringify(value)`. A large value is written piece by piece into buffers, which
- * are outside the heap. As one string it would be on the heap twice, at up to two bytes a character.
+ * Writes into buffers, which are outside the heap, and lets other requests run in between. As one
+ * string, the value would be on the heap twice, at up to two bytes a character.
  */
-export function jsonBytes(value: unknown, pieceCharacters: number = PIECE_CHARACTERS): Buffer {
+export async function inPieces(value: unknown, pieceCharacters: number): Promise<Buffer> {
   const buffers: Buffer[] = [];
   let text = '';
   for (const piece of piecesOf(value, pieceCharacters)) {
-    if (text.length >= pieceCharacters) {
-      buffers.push(Buffer.from(text));
-      text = '';
-    }
     text += piece;
+    if (text.length < pieceCharacters) continue;
+    buffers.push(Buffer.from(text));
+    text = '';
+    await nextTurn();
   }
-  const last = Buffer.from(text);
-  return buffers.length === 0 ? last : Buffer.concat([...buffers, last]);
+  return Buffer.concat([...buffers, Buffer.from(text)]);
 }
 
 function* piecesOf(value: unknown, limit: number): Generator<string> {

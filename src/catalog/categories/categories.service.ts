@@ -22,7 +22,7 @@ export class CategoriesService {
     staleIfDown: true,
   })
   async tree(depth: number): Promise<Cached<CategoryNode[]>> {
-    return Cached.of(await this.trees.find(depth, 'public'));
+    return Cached.ofLarge(await this.trees.find(depth, 'public'));
   }
 
   /** Tagged with the whole table: its path, and whether it shows, depend on its ancestors. */

@@ -29,7 +29,7 @@ export class CategoryTrees {
   async find(depth: number, audience: Audience): Promise<CategoryNode[]> {
     const children = await (this.next ??= detached(() => this.readNext()));
     return this.buildTurn(async () => {
-      // Other requests are answered between one tree, with its serialising, and the next.
+      // Other requests are answered between one tree and the next.
       await nextTurn();
       return toTree(children, depth, audience);
     });

@@ -13,6 +13,6 @@ export class MenuService {
   @CacheableResponse({ prefix: 'menu', tags: () => [tagOf('category')], staleIfDown: true })
   async menu(): Promise<Cached<Menu>> {
     const roots = await this.trees.find(MENU_DEPTH, 'public');
-    return Cached.of(toMenu(roots));
+    return Cached.ofLarge(toMenu(roots));
   }
 }

@@ -48,7 +48,9 @@ export class ProductsService {
       tags: categoryId === undefined ? [tagOf('product')] : [tagOf('product'), tagOf('category')],
       staleIfDown: true,
     };
-    return this.cache.read(read, () => this.views.page(query, 'public'));
+    return this.cache.read(read, async () =>
+      Cached.ofLarge(await this.views.page(query, 'public')),
+    );
   }
 
   adminPage(query: ListQuery): Promise<Page<Product> | null> {
@@ -88,6 +90,6 @@ export class ProductsService {
   })
   private async findPublished(id: number): Promise<Cached<Product | null>> {
     const product = await this.views.findOne(id);
-    return Cached.of(product?.published ? product : null);
+    return Cached.ofLarge(product?.published ? product : null);
   }
 }
