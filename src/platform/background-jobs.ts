@@ -3,6 +3,7 @@ import type { OnApplicationBootstrap, OnModuleDestroy } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { LockBusyError, LockService, LockUnavailableError } from '../lock/index.js';
 import { SETTINGS, type Settings } from './config/settings.js';
+import { DatabaseUnavailable } from './database/database-health.js';
 import { ThrottledLog } from './throttled-log.js';
 
 export interface JobOptions {
@@ -48,6 +49,8 @@ export class BackgroundJob {
     return (this.running ??= this.runAlone()
       .catch((err: Error) => {
         this.failures++;
+        // DatabaseHealth has logged this, once for the whole outage.
+        if (err instanceof DatabaseUnavailable) return;
         this.log.warn(`The job ${this.options.name} failed, and will run again`, { err });
       })
       .finally(() => (this.running = undefined)));
