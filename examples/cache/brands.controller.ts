@@ -4,7 +4,7 @@ import type { Brand } from './brand.js';
 import { BrandsService } from './brands.service.js';
 
 const brandId = { schema: z.coerce.number().pipe(z.int32()) };
-const newName = { schema: z.object({ name: z.string().min(1).max(255) }) };
+const renaming = z.object({ name: z.string().min(1).max(255) });
 
 @Controller('brands')
 export class BrandsController {
@@ -25,7 +25,7 @@ export class BrandsController {
   @Patch(':id')
   async rename(
     @Param('id', brandId) id: number,
-    @Body(newName) { name }: { name: string },
+    @Body({ schema: renaming }) { name }: z.output<typeof renaming>,
   ): Promise<Brand> {
     if (!(await this.brands.rename(id, name))) throw new NotFoundException();
     return { id, name };
