@@ -86,7 +86,7 @@ export function mastersOf(client: RedisClient, keyPrefix: string): Redis[] {
   if (!(client instanceof Cluster)) return [client];
   const masters = client.nodes('master');
   if (!/\{.+\}/s.test(keyPrefix)) return masters;
-  const [owner] = client.slots[new Command('get', [keyPrefix]).getSlot()!] ?? [];
+  const [owner] = client.slots[new Command('get', [keyPrefix]).getSlot()] ?? [];
   return masters.filter(({ options }) => `${options.host}:${options.port}` === owner);
 }
 
