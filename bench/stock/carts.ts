@@ -9,7 +9,7 @@ import { cartsOf, drive, ordersOf, settledOnHand, zipfCarts } from './load.js';
 import { seedSkus, SKU_COUNT } from './seed.js';
 
 const ROUNDS = 3;
-const WARM_UP_SECONDS = 7;
+const WARM_UP_SECONDS = 4;
 const CROWD = 1000;
 
 const SCRIPTS = {
@@ -42,7 +42,7 @@ export async function carts(
       }),
     );
     await seedSkus(shop);
-    for (const workload of ['hot', 'uniform'] as const) await sell(shop, workload, WARM_UP_SECONDS);
+    for (const workload of WORKLOADS) await sell(shop, workload, WARM_UP_SECONDS);
     return shop;
   }
 

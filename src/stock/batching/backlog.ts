@@ -24,6 +24,10 @@ export class Backlog {
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
+  get isMostlyContended(): boolean {
+    return this.contendedWeight > this.weight / 2;
+  }
+
   /** Takes the operation in, or answers it with 503 and returns false. */
   admit(pending: PendingOperation): boolean {
     const limit = this.settings.STOCK_QUEUE_LIMIT;

@@ -4,18 +4,19 @@ import type { PendingOperation } from './pending-operation.js';
 
 /** Bounds the time for which a batch keeps its rows: 500 orders, or one count of 5,000 lines. */
 const MAX_BATCH_WEIGHT = 500;
-/** After a batch of this many, more are on their way, and a short wait saves a commit. */
-const BUSY_BATCH = 4;
-const LINGER_MS = 2;
+/** On a busy replica more operations are on their way, and this wait saves them a commit. */
+const LINGER_MS = 6;
 
 /** Group commit: runs one batch at a time, and all that arrive meanwhile make up the next. */
 export class BatchQueue {
   private waiting: PendingOperation[] = [];
-  private lastBatchSize = 0;
   private draining?: Promise<void>;
 
   /** `runBatch` calls {@link take}, and never rejects. */
-  constructor(private readonly runBatch: () => Promise<void>) {}
+  constructor(
+    private readonly runBatch: () => Promise<void>,
+    private readonly isBusy: () => boolean,
+  ) {}
 
   add(pending: PendingOperation): void {
     this.waiting.push(pending);
@@ -33,7 +34,6 @@ export class BatchQueue {
       weight += pending.weight;
     }
     this.waiting = this.waiting.slice(taken);
-    this.lastBatchSize = batch.length;
     return batch;
   }
 
@@ -44,10 +44,9 @@ export class BatchQueue {
   private async drain(): Promise<void> {
     while (this.waiting.length > 0) {
       // The next turn of the event loop lets in only the requests that have arrived already.
-      await (this.lastBatchSize >= BUSY_BATCH ? sleep(LINGER_MS) : nextTurn());
+      await (this.isBusy() ? sleep(LINGER_MS) : nextTurn());
       await this.runBatch();
     }
-    this.lastBatchSize = 0;
     this.draining = undefined;
   }
 }

@@ -12,7 +12,7 @@ import { weightOf, type PendingOperation } from './pending-operation.js';
 
 /** A caller hears within five seconds, however many slow batches are ahead. */
 const DEADLINE_MS = 4250;
-/** A deferral or two is usually chance, and a later open batch will find the row free. */
+/** Outside a rush, a deferral or two is chance, and a later open batch will find the row free. */
 const MAX_OPEN_DEFERRALS = 2;
 /** An operation that was deferred this often waits for all its rows, so it cannot starve. */
 const MAX_DEFERRALS = 6;
@@ -20,6 +20,9 @@ const MAX_DEFERRALS = 6;
 const NO_WAIT_MS = 1000;
 /** Meanwhile, how often an operation asks whether its row has come free. */
 const RETRY_MS = 25;
+/** After a batch of this many operations, the replica counts as busy for this long. */
+const BUSY_BATCH = 8;
+const BUSY_MS = 50;
 
 /**
  * The way in for every change of stock. It sorts operations into two queues:
@@ -31,10 +34,17 @@ const RETRY_MS = 25;
  */
 @Injectable()
 export class Scheduler implements OnApplicationShutdown {
-  private readonly open: BatchQueue = new BatchQueue(() => this.run(this.open.take()));
-  private readonly contended = new BatchQueue(() => this.runInTurn());
+  private readonly open: BatchQueue = new BatchQueue(
+    () => this.run(this.open.take()),
+    () => this.isBusy(),
+  );
+  private readonly contended = new BatchQueue(
+    () => this.runInTurn(),
+    () => this.isBusy(),
+  );
   private readonly hot = new HotSkus();
   private noWaitUntil = 0;
+  private busyUntil = 0;
 
   constructor(
     private readonly backlog: Backlog,
@@ -101,6 +111,7 @@ export class Scheduler implements OnApplicationShutdown {
     this.hot.markPopular(operations);
     try {
       const verdicts = await this.writer.write(operations, wait);
+      if (batch.length >= BUSY_BATCH) this.busyUntil = performance.now() + BUSY_MS;
       batch.forEach((pending, at) => {
         const verdict = verdicts[at]!;
         if ('busySkus' in verdict) this.defer(pending, verdict.busySkus);
@@ -120,7 +131,8 @@ export class Scheduler implements OnApplicationShutdown {
       setTimeout(() => this.enqueue(pending), RETRY_MS);
       return;
     }
-    if (++pending.deferrals > MAX_OPEN_DEFERRALS || pending.contended) {
+    const isChance = ++pending.deferrals <= MAX_OPEN_DEFERRALS && !this.backlog.isMostlyContended;
+    if (pending.contended || !isChance) {
       this.hot.mark(busySkus);
       this.backlog.markContended(pending);
     }
@@ -131,6 +143,10 @@ export class Scheduler implements OnApplicationShutdown {
   private retryWithoutWaiting(batch: PendingOperation[]): void {
     this.noWaitUntil = performance.now() + NO_WAIT_MS;
     for (const pending of batch) this.enqueue(pending);
+  }
+
+  private isBusy(): boolean {
+    return performance.now() < this.busyUntil;
   }
 
   private mayWait(): boolean {
