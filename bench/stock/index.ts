@@ -19,16 +19,21 @@ const WARM_UP_SECONDS = 14;
 
 const METHOD = `Three replicas and ${CONNECTIONS} connections from wrk, with no nginx, on one machine
 with Redis and the database. Commits are durable: \`innodb_flush_log_at_trx_commit=1\` and
-\`sync_binlog=1\`. Every order has a new random key and a reference. The baselines are three processes
-of bare \`node:http\` on the same tables, which write the ledger but keep no idempotency record. The
-hot-SKU figures are medians of five rounds, each of which checks the units gone against the orders
-answered. A latency is that of the replica that did worst. The replicas first warm up under load
-for ${WARM_UP_SECONDS} s. The run ends with \`audit\`.
+\`sync_binlog=1\`. Every order has a new random key and a reference, and a cart has three lines. Zipf
+gives the nth of 10,000 SKUs a weight of 1/n. Release 0.1.0 is built from git history, and has three
+replicas and a database of its own. The 1 ms is added to each round trip by a proxy, which shares the
+processors. After a warm-up, rivals take turns for three rounds, and a figure is the median.
 
-The baselines wait for a commit on every order, and the service is bound by the processors, so the
-ratios rise with more cores or a slower disk. The replicas take about two thirds of an order's
-processor time and the database a quarter. A replica's profile is flat: socket writes are 17% of it,
-promises and async context 12%, garbage collection 6%, and Fastify, Nest and validation 10%.`;
+The other baselines are three processes of bare \`node:http\`. Two of them write the same tables and
+ledger, but keep no idempotency record; each round checks the units gone against the orders answered.
+A latency is that of the replica that did worst. While holds expire, the other orders come at a fixed
+200 a second at most. The run ends with \`audit\`.
+
+The baselines wait for a commit on every order, and the service is bound by the processors, so those
+ratios rise with more cores or a slower disk. A replica's profile is flat: socket writes are 14% of it,
+the MySQL driver 9%, Fastify and validation 10%, garbage collection 4% and async context 4%. Carts that
+share SKUs are committed one batch after another, so their rate is bound by how fast one database
+thread gets through a batch, while carts drawn evenly use every core.`;
 
 async function assertDurable({ mysql }: Pick<Cluster, 'mysql'>): Promise<void> {
   const [row] = await mysql.query(
