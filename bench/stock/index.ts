@@ -17,9 +17,12 @@ import { WORKLOAD_PARTS, workloads } from './workloads.js';
 /** Three processes that compile their hot paths on the cores that they serve from take this long. */
 const WARM_UP_SECONDS = 14;
 
+/** With the harness's small log, InnoDB stops all writers for a checkpoint every few seconds. */
+const REDO_LOG = ['--loose-innodb-log-file-size=1G', '--loose-innodb-redo-log-capacity=1G'];
+
 const METHOD = `Three replicas and ${CONNECTIONS} connections from wrk, with no nginx, on one machine
 with Redis and the database. Commits are durable: \`innodb_flush_log_at_trx_commit=1\` and
-\`sync_binlog=1\`. Every order has a new random key and a reference, and a cart has three lines. Zipf
+\`sync_binlog=1\`. The redo log has 1 GB. Every order has a new random key and a reference, and a cart has three lines. Zipf
 gives the nth of 10,000 SKUs a weight of 1/n. Release 0.1.0 is built from git history, and has three
 replicas and a database of its own. The 1 ms is added to each round trip by a proxy, which shares the
 processors. After a warm-up, rivals take turns for three rounds, and a figure is the median.
@@ -66,7 +69,7 @@ export const suite: Suite = {
   title: 'Stock',
   async run(context) {
     const servers = {
-      mysql: await context.own(startMysql()),
+      mysql: await context.own(startMysql({ args: REDO_LOG })),
       redis: await context.own(startRedis()),
     };
     await assertDurable(servers);

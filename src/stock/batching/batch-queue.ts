@@ -1,11 +1,9 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { detached } from '../../platform/async.js';
 import type { PendingOperation } from './pending-operation.js';
 
 /** Bounds the time for which a batch keeps its rows: 500 orders, or one count of 5,000 lines. */
 const MAX_BATCH_WEIGHT = 500;
-/** On a busy replica more operations are on their way, and this wait saves them a commit. */
-const LINGER_MS = 6;
 
 /** Group commit: runs one batch at a time, and all that arrive meanwhile make up the next. */
 export class BatchQueue {
@@ -13,10 +11,7 @@ export class BatchQueue {
   private draining?: Promise<void>;
 
   /** `runBatch` calls {@link take}, and never rejects. */
-  constructor(
-    private readonly runBatch: () => Promise<void>,
-    private readonly isBusy: () => boolean,
-  ) {}
+  constructor(private readonly runBatch: () => Promise<void>) {}
 
   add(pending: PendingOperation): void {
     this.waiting.push(pending);
@@ -43,8 +38,8 @@ export class BatchQueue {
 
   private async drain(): Promise<void> {
     while (this.waiting.length > 0) {
-      // The next turn of the event loop lets in only the requests that have arrived already.
-      await (this.isBusy() ? sleep(LINGER_MS) : nextTurn());
+      // Not a timer: it only lets in the requests that have arrived already.
+      await nextTurn();
       await this.runBatch();
     }
     this.draining = undefined;

@@ -1,4 +1,5 @@
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LockService } from '../../lock/index.js';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { LockWaitTimeout } from '../../platform/database/pipeline.js';
@@ -20,9 +21,9 @@ const MAX_DEFERRALS = 6;
 const NO_WAIT_MS = 1000;
 /** Meanwhile, how often an operation asks whether its row has come free. */
 const RETRY_MS = 25;
-/** After a batch of this many operations, the replica counts as busy for this long. */
-const BUSY_BATCH = 8;
-const BUSY_MS = 50;
+/** An open batch of this many operations is a sign that more are on their way. */
+const BUSY_BATCH = 3;
+const MAX_LINGER_MS = 10;
 
 /**
  * The way in for every change of stock. It sorts operations into two queues:
@@ -34,17 +35,11 @@ const BUSY_MS = 50;
  */
 @Injectable()
 export class Scheduler implements OnApplicationShutdown {
-  private readonly open: BatchQueue = new BatchQueue(
-    () => this.run(this.open.take()),
-    () => this.isBusy(),
-  );
-  private readonly contended = new BatchQueue(
-    () => this.runInTurn(),
-    () => this.isBusy(),
-  );
+  private readonly open = new BatchQueue(() => this.runOpen());
+  private readonly contended = new BatchQueue(() => this.runInTurn());
   private readonly hot = new HotSkus();
   private noWaitUntil = 0;
-  private busyUntil = 0;
+  private lingerUntil = 0;
 
   constructor(
     private readonly backlog: Backlog,
@@ -81,6 +76,17 @@ export class Scheduler implements OnApplicationShutdown {
     if (!pending.answered) (pending.contended ? this.contended : this.open).add(pending);
   }
 
+  /** After a busy batch, the next one lingers for as long as that took, and so saves commits. */
+  private async runOpen(): Promise<void> {
+    const lingerMs = Math.floor(this.lingerUntil - performance.now());
+    if (lingerMs > 0) await sleep(lingerMs);
+    const batch = this.open.take();
+    const start = performance.now();
+    await this.run(batch);
+    const end = performance.now();
+    if (batch.length >= BUSY_BATCH) this.lingerUntil = end + Math.min(end - start, MAX_LINGER_MS);
+  }
+
   /**
    * The Redis lock keeps the replicas' waiting out of the database, and lets their batches grow
    * meanwhile. It is passed on as soon as the rows are locked, so the next batch is already waiting
@@ -111,7 +117,6 @@ export class Scheduler implements OnApplicationShutdown {
     this.hot.markPopular(operations);
     try {
       const verdicts = await this.writer.write(operations, wait);
-      if (batch.length >= BUSY_BATCH) this.busyUntil = performance.now() + BUSY_MS;
       batch.forEach((pending, at) => {
         const verdict = verdicts[at]!;
         if ('busySkus' in verdict) this.defer(pending, verdict.busySkus);
@@ -143,10 +148,6 @@ export class Scheduler implements OnApplicationShutdown {
   private retryWithoutWaiting(batch: PendingOperation[]): void {
     this.noWaitUntil = performance.now() + NO_WAIT_MS;
     for (const pending of batch) this.enqueue(pending);
-  }
-
-  private isBusy(): boolean {
-    return performance.now() < this.busyUntil;
   }
 
   private mayWait(): boolean {
