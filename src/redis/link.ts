@@ -76,11 +76,13 @@ export class Link {
     this.hooks.onUp?.();
   }
 
-  run<T>(command: Command<T>): Promise<T> {
-    if (this.state !== 'up') return Promise.reject(this.cause);
+  /** `onFailure` does what a `catch` that throws again would, without the cost of its promise. */
+  run<T>(command: Command<T>, onFailure?: (error: Error) => void): Promise<T> {
     try {
-      return this.limit(this.session, command(this.client), this.timeoutMs);
+      if (this.state !== 'up') throw this.cause;
+      return this.limit(this.session, command(this.client), this.timeoutMs, onFailure);
     } catch (error) {
+      onFailure?.(error as Error);
       return Promise.reject(error as Error);
     }
   }
@@ -162,12 +164,23 @@ export class Link {
   }
 
   /** Ends the session if the reply takes longer than `ms`. */
-  private limit<T>(session: Session, reply: Promise<T>, ms: number): Promise<T> {
+  private limit<T>(
+    session: Session,
+    reply: Promise<T>,
+    ms: number,
+    onFailure?: (error: Error) => void,
+  ): Promise<T> {
     return new Promise((resolve, reject) => {
+      let failed = false;
+      const fail = (error: Error): void => {
+        if (!failed) onFailure?.(error);
+        failed = true;
+        reject(error);
+      };
       const giveUp = (): void => {
         const silence = new Error(`Redis did not answer within ${this.timeoutMs} ms`);
         this.end(session, silence);
-        reject(silence);
+        fail(silence);
       };
       // After a pause of this process, timers fire before sockets are read. So read them first.
       let lastLook: NodeJS.Immediate | undefined;
@@ -183,7 +196,7 @@ export class Link {
         },
         (error: Error) => {
           stop();
-          reject(session.failure ?? error);
+          fail(session.failure ?? error);
         },
       );
     });

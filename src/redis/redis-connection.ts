@@ -103,14 +103,14 @@ export class RedisConnection {
   }
 
   /** Runs the command once, or rejects: at once if Redis is known to be down. */
-  run<T>(command: Command<T>): Promise<T> {
+  run<T>(command: Command<T>, onFailure?: () => void): Promise<T> {
     if (this.use.skipWhenSlow && this.slow && this.available)
       return Promise.reject(this.slowness.error);
-    return this.link.run(command).catch((error: Error) => {
+    return this.link.run(command, (error) => {
       const denial = denialOf(error);
       if (denial) this.denials.recordCommand(denial);
       this.report();
-      throw error;
+      onFailure?.();
     });
   }
 
@@ -121,18 +121,16 @@ export class RedisConnection {
 
   /** Like `run`, but an outage has it sent again when Redis returns. It must be safe to repeat. */
   runEventually<T>(command: Command<T>): Promise<T> {
-    return this.run(command).catch((error: Error) => {
+    return this.run(command, () => {
       if (this.link.state === 'down') this.owe(command);
-      throw error;
     });
   }
 
   /** Like `run`, but if the reply is lost, `undo` is sent when Redis returns. */
   runOrUndo<T>(command: Command<T>, undo: Command<unknown>): Promise<T> {
     const sent = this.available;
-    return this.run(command).catch((error: Error) => {
+    return this.run(command, () => {
       if (sent && this.link.state === 'down') this.owe(undo);
-      throw error;
     });
   }
 

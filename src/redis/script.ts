@@ -10,11 +10,12 @@ export class Script<Reply> {
   }
 
   with(keys: string[], args: (string | number)[] = []): Command<Reply> {
-    const all = [...keys, ...args.map(String)];
-    return (client) =>
-      client.evalsha(this.hash, keys.length, all as never).catch((error: Error) => {
+    return (client) => {
+      const all = [...keys, ...args] as never;
+      return client.evalsha(this.hash, keys.length, all).catch((error: Error) => {
         if (!error.message.startsWith('NOSCRIPT')) throw error;
-        return client.eval(this.source, keys.length, all as never);
+        return client.eval(this.source, keys.length, all);
       }) as Promise<Reply>;
+    };
   }
 }
