@@ -8,6 +8,7 @@ const mayImport = {
   caching: ['platform', 'lock', 'cache'],
   stock: ['platform', 'lock'],
   users: ['platform', 'cache', 'caching'],
+  tokens: ['platform', 'cache'],
   catalog: ['platform', 'lock', 'cache', 'caching', 'stock'],
   files: ['platform', 'lock', 'cache', 'caching', 'stock', 'catalog'],
   demo: ['platform', 'lock', 'cache', 'caching', 'stock', 'users', 'catalog'],
@@ -32,7 +33,7 @@ export default {
     {
       name: 'features-never-touch-redis',
       severity: 'error',
-      from: { path: '^src/(catalog|files|stock|users|demo)/' },
+      from: { path: '^src/(catalog|files|stock|users|tokens|demo)/' },
       to: { path: 'node_modules/(ioredis|redlock)/' },
     },
   ],

@@ -9,11 +9,12 @@ import { PlatformModule } from './platform/platform.module.js';
 import { RedisHealth } from './platform/redis-health.js';
 import { redisOptions } from './platform/redis-options.js';
 import { StockModule } from './stock/index.js';
+import { TokensModule } from './tokens/tokens.module.js';
 import { UsersModule } from './users/users.module.js';
 
 /** The features and what they stand on: all that a server and a command-line run have in common. */
 @Module({
-  imports: [CatalogModule, ImportModule, StockModule, UsersModule],
+  imports: [CatalogModule, ImportModule, StockModule, TokensModule, UsersModule],
 })
 export class ShopModule {
   static forRoot(settings: Settings): DynamicModule {

@@ -9,7 +9,8 @@ import { CacheClock } from './clock/cache-clock.js';
 import type { ClockStore } from './clock/clock-store.js';
 import { CacheMisuseError } from './errors.js';
 import { IdFilter, type IdSource } from './id-filter.js';
-import { CACHE_CONFIG, type CacheConfig } from './options.js';
+import { LocalCopy, type LocalCopyOptions } from './local-copy.js';
+import { CACHE_CONFIG, checkNumber, type CacheConfig } from './options.js';
 import type { Form, Payload } from './payload.js';
 import { currentScope, runInScope, type Scope } from './scope.js';
 import { bucketsWritten, type Tag } from './tags.js';
@@ -114,6 +115,12 @@ export class CacheService<Tx = EntityManager> {
   /** A Bloom filter over the integer ids of a table whose rows are tagged `table:id`. */
   idFilter(table: string, source: IdSource): IdFilter {
     return new IdFilter(table, source, this.clock, this.counters);
+  }
+
+  /** A value that this process keeps for itself, outside both tiers. Make each one once. */
+  localCopy<T extends object>(options: LocalCopyOptions<T>): LocalCopy<T> {
+    checkNumber('ttlSeconds', options.ttlSeconds);
+    return new LocalCopy(options, this.clock);
   }
 
   /** A hit is returned without a promise, which would cost more than the lookup. */

@@ -17,11 +17,12 @@ export { CacheClockMigration } from './typeorm/cache-clock-migration.js';
 export type { PollRow } from './typeorm/clock-sql.js';
 export { TypeOrmClockStore, type TypeOrmWriteOptions } from './typeorm/typeorm-clock-store.js';
 
-// Optional: HTTP responses, the id filter and the binary log.
+// Optional: HTTP responses, the id filter, local copies and the binary log.
 export { BinlogFollower } from './binlog/binlog-follower.js';
 export type { BinlogOptions } from './binlog/binlog-options.js';
 export { Cached, type Source } from './cached.js';
 export { CachedResponseInterceptor } from './http/cached-response.interceptor.js';
 export { represent, type Representation } from './http/representation.js';
 export type { IdFilter, IdSource } from './id-filter.js';
+export type { LocalCopy, LocalCopyOptions } from './local-copy.js';
 export type { Payload } from './payload.js';

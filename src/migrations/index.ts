@@ -3,6 +3,7 @@ import { Users1798000000002 } from './1798000000002-users.js';
 import { Stock1798000000003 } from './1798000000003-stock.js';
 import { Catalog1798000000004 } from './1798000000004-catalog.js';
 import { Retention1798000000005 } from './1798000000005-retention.js';
+import { Tokens1798000000007 } from './1798000000007-tokens.js';
 
 /**
  * In order. A released migration is never edited. MySQL cannot roll back a change of schema, so
@@ -14,4 +15,5 @@ export const migrations = [
   Stock1798000000003,
   Catalog1798000000004,
   Retention1798000000005,
+  Tokens1798000000007,
 ];

@@ -19,7 +19,7 @@ export class UsersController {
   @Get('list')
   @CachedEndpoint({
     summary: 'Every user, keyed by id',
-    access: 'service',
+    scope: 'users:read',
     returns: usersByIdSchema,
     problems: { 422: ['too_many_users'] },
   })
@@ -28,7 +28,7 @@ export class UsersController {
   }
 
   @Get()
-  @CachedEndpoint({ summary: 'A page of users', access: 'service', returns: pageOf(userSchema) })
+  @CachedEndpoint({ summary: 'A page of users', scope: 'users:read', returns: pageOf(userSchema) })
   page(@Query({ schema: pageQuery }) query: PageQuery): Promise<Cached<Page<User>>> {
     return this.users.page(query);
   }
@@ -36,7 +36,7 @@ export class UsersController {
   @Get(':id')
   @CachedEndpoint({
     summary: 'One user',
-    access: 'service',
+    scope: 'users:read',
     returns: userSchema,
     problems: notFound,
   })
@@ -45,13 +45,24 @@ export class UsersController {
   }
 
   @Post()
-  @Endpoint({ summary: 'Create a user', status: 201, returns: userSchema, problems: taken })
+  @Endpoint({
+    summary: 'Create a user',
+    scope: 'users:write',
+    status: 201,
+    returns: userSchema,
+    problems: taken,
+  })
   create(@Body({ schema: newUserSchema }) user: NewUser): Promise<User> {
     return this.users.create(user);
   }
 
   @Patch(':id')
-  @Endpoint({ summary: 'Change a user', returns: userSchema, problems: { ...notFound, ...taken } })
+  @Endpoint({
+    summary: 'Change a user',
+    scope: 'users:write',
+    returns: userSchema,
+    problems: { ...notFound, ...taken },
+  })
   update(
     @Param('id', { schema: idParam }) id: number,
     @Body({ schema: userChangesSchema }) changes: UserChanges,
@@ -60,7 +71,7 @@ export class UsersController {
   }
 
   @Delete(':id')
-  @Endpoint({ summary: 'Delete a user', status: 204, problems: notFound })
+  @Endpoint({ summary: 'Delete a user', scope: 'users:write', status: 204, problems: notFound })
   remove(@Param('id', { schema: idParam }) id: number): Promise<void> {
     return this.users.remove(id);
   }

@@ -35,6 +35,7 @@ describeShop('every documented route', (shop) => {
     const { ADMIN_TOKEN, SERVICE_TOKEN, METRICS_TOKEN } = shop.env;
     const tokens = {
       public: '',
+      any: METRICS_TOKEN,
       admin: ADMIN_TOKEN,
       service: SERVICE_TOKEN,
       metrics: METRICS_TOKEN,
@@ -62,8 +63,8 @@ describeShop('every documented route', (shop) => {
         ['', 401],
         [`${ADMIN_TOKEN}x`, 401],
       ];
-      if (operation.access !== 'service') refusals.push([SERVICE_TOKEN!, 403]);
-      if (operation.access !== 'metrics') refusals.push([METRICS_TOKEN!, 403]);
+      if (!['service', 'any'].includes(operation.access)) refusals.push([SERVICE_TOKEN!, 403]);
+      if (!['metrics', 'any'].includes(operation.access)) refusals.push([METRICS_TOKEN!, 403]);
       for (const [token, status] of refusals) {
         const answer = await api.ask(operation, parts, token);
         expect.soft(answer, operation.name).toMatchObject({ status, faults: [] });

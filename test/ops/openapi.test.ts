@@ -48,6 +48,7 @@ describe('the OpenAPI document', () => {
     expect(namesOf('service').filter((name) => !/^\w+ \/stock\/|^GET \/users/.test(name))).toEqual(
       [],
     );
+    expect(namesOf('any')).toEqual(['GET /token']);
     expect(namesOf('metrics')).toEqual(['GET /metrics']);
   });
 

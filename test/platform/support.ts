@@ -5,7 +5,7 @@ import { expect, onTestFinished, vi } from 'vitest';
 export const eventually = <T>(read: () => T | Promise<T>) => expect.poll(read, { timeout: 20_000 });
 
 /** Records what in-process shops log during this test. Gives the lines that contain some text. */
-export function logged(level: 'warn' | 'error') {
+export function logged(level: 'log' | 'warn' | 'error') {
   const spy = vi.spyOn(Logger.prototype, level).mockReturnValue();
   onTestFinished(() => spy.mockRestore());
   return (text: string) =>

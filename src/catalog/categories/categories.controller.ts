@@ -46,13 +46,22 @@ export class CategoriesController {
   }
 
   @Get('admin/categories')
-  @Endpoint({ summary: 'The tree, with hidden categories', returns: categoryNodeSchema.array() })
+  @Endpoint({
+    summary: 'The tree, with hidden categories',
+    scope: 'catalog:read',
+    returns: categoryNodeSchema.array(),
+  })
   adminTree(@Query({ schema: treeQuery }) { depth }: TreeQuery): Promise<CategoryNode[]> {
     return this.categories.adminTree(depth);
   }
 
   @Get('admin/categories/:id')
-  @Endpoint({ summary: 'One category, hidden or not', returns: categorySchema, problems: notFound })
+  @Endpoint({
+    summary: 'One category, hidden or not',
+    scope: 'catalog:read',
+    returns: categorySchema,
+    problems: notFound,
+  })
   async adminFindOne(@Param('id', { schema: idParam }) id: number): Promise<Category> {
     const category = await this.categories.adminFindOne(id);
     if (!category) throw Problem.notFound('category', id);
@@ -60,7 +69,12 @@ export class CategoriesController {
   }
 
   @Post('categories')
-  @Endpoint({ summary: 'Create a category', status: 201, returns: categorySchema })
+  @Endpoint({
+    summary: 'Create a category',
+    scope: 'catalog:write',
+    status: 201,
+    returns: categorySchema,
+  })
   create(@Body({ schema: newCategorySchema }) category: NewCategory): Promise<Category> {
     return this.categories.create(category);
   }
@@ -68,6 +82,7 @@ export class CategoriesController {
   @Patch('categories/:id')
   @Endpoint({
     summary: 'Rename, move, sort or hide a category',
+    scope: 'catalog:write',
     returns: categorySchema,
     problems: { ...notFound, 409: ['category_cycle'] },
   })
@@ -81,6 +96,7 @@ export class CategoriesController {
   @Delete('categories/:id')
   @Endpoint({
     summary: 'Delete an empty category',
+    scope: 'catalog:write',
     status: 204,
     problems: { ...notFound, 409: ['category_has_children', 'category_has_products'] },
   })

@@ -33,7 +33,11 @@ export class ProductsController {
   }
 
   @Get('admin/products')
-  @Endpoint({ summary: 'List or search products, published or not', ...list })
+  @Endpoint({
+    summary: 'List or search products, published or not',
+    scope: 'catalog:read',
+    ...list,
+  })
   async adminPage(@Query({ schema: adminListQuery }) query: ListQuery): Promise<Page<Product>> {
     const page = await this.products.adminPage(query);
     if (!page) throw Problem.notFound('category', query.categoryId!);
@@ -41,7 +45,7 @@ export class ProductsController {
   }
 
   @Get('admin/products/:id')
-  @Endpoint({ summary: 'One product, published or not', ...one })
+  @Endpoint({ summary: 'One product, published or not', scope: 'catalog:read', ...one })
   async adminFindOne(@Param('id', { schema: idParam }) id: number): Promise<Product> {
     const product = await this.products.adminFindOne(id);
     if (!product) throw Problem.notFound('product', id);
@@ -51,6 +55,7 @@ export class ProductsController {
   @Post('products')
   @Endpoint({
     summary: 'Create a product',
+    scope: 'catalog:write',
     status: 201,
     returns: productSchema,
     problems: { 409: taken },
@@ -62,6 +67,7 @@ export class ProductsController {
   @Patch('products/:id')
   @Endpoint({
     summary: 'Change a product',
+    scope: 'catalog:write',
     description: 'A list replaces the whole list. A variant that leaves keeps its stock ledger.',
     returns: productSchema,
     problems: { ...notFound, 409: [...taken, 'sku_reserved'] },
@@ -76,6 +82,7 @@ export class ProductsController {
   @Delete('products/:id')
   @Endpoint({
     summary: 'Delete a product',
+    scope: 'catalog:write',
     status: 204,
     problems: { ...notFound, 409: ['sku_reserved'] },
   })

@@ -13,6 +13,7 @@ function ImportEndpoint(summary: string, formats: string): MethodDecorator {
     Endpoint({
       summary,
       description: `The body is the file, in UTF-8 and up to 50 MB: ${formats}. A 422 lists \`errors\`, each with its \`line\` and \`message\`, and nothing is written.`,
+      scope: 'catalog:write',
       upload: true,
       returns: importReportSchema,
       problems: {

@@ -19,7 +19,7 @@ export class MetricsController {
   @Endpoint({
     summary: 'The metrics of this replica, for Prometheus',
     description: 'Scrape each replica, not the proxy in front of them.',
-    access: 'metrics',
+    scope: 'metrics',
     returns: z.string(),
   })
   scrape(): Promise<string> {

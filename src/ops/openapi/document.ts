@@ -12,7 +12,7 @@ import { toJsonSchema } from './json-schema.js';
 import { addSharedParts, SHARED_COMPONENTS } from './shared-parts.js';
 
 const INTRODUCTION = `
-A route is public, or names the token that it needs. The admin token opens every route.
+A route is public, or names the scope that a token needs for it. The scope \`admin\` opens every route.
 
 Errors are RFC 9457 \`application/problem+json\`. Branch on \`code\`: each response lists its codes.
 Prices are decimal strings, and times are UTC. Follow a list's \`nextCursor\` until it is null.`;
@@ -24,6 +24,7 @@ const SECTIONS = [
   { name: 'Imports', paths: /^\/imports/, about: 'A whole catalog from a file' },
   { name: 'Stock', paths: /^\/stock/, about: 'Quantities, reservations and the ledger' },
   { name: 'Users', paths: /^\/users/, about: 'A cached directory' },
+  { name: 'Tokens', paths: /^\/(admin\/)?token/, about: 'Who may do what' },
   { name: 'Operations', paths: /^\/($|admin|health|metrics)/, about: 'Watch and run the service' },
 ];
 

@@ -20,5 +20,6 @@ export const EXAMPLES: Record<string, object> = {
   postStockDeductions: order,
   postStockReservations: { ...order, ttlSeconds: 900 },
   postStockReservationsByIdExtend: { ttlSeconds: 900 },
+  postAdminTokens: { name: 'erp', scopes: ['catalog:read', 'catalog:write', 'stock:manage'] },
   postAdminCacheInvalidate: { tags: ['product:1'] },
 };

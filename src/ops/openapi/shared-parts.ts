@@ -8,6 +8,7 @@ import type {
 } from '@nestjs/swagger';
 import { z } from 'zod';
 import { problemSchema } from '../../platform/http/problem.filter.js';
+import type { Access, Scope } from '../../platform/http/scopes.js';
 import { toJsonSchema } from './json-schema.js';
 
 const problemWithMembers = problemSchema.extend({
@@ -58,13 +59,15 @@ export const SHARED_COMPONENTS = {
   },
 } satisfies ComponentsObject;
 
+type AccessFields = { 'x-access': Access; 'x-scopes': Scope[] };
+
 /** Adds what the HTTP layer does for every route, and so no controller declares. */
 export function addSharedParts(method: string, path: string, operation: OperationObject): void {
   const responses = operation.responses as Record<string, ResponseObject>;
-  const { 'x-access': access } = operation as { 'x-access'?: string };
+  const { 'x-access': access, 'x-scopes': scopes } = operation as OperationObject & AccessFields;
   if (access === 'public') operation.security = [];
   else
-    operation.description = `Needs the **${access}** token. ${operation.description ?? ''}`.trim();
+    operation.description = `${tokenNeeded(access, scopes)} ${operation.description ?? ''}`.trim();
 
   // A body is read wherever the method allows one, whether or not the route wants it.
   if (method !== 'get') {
@@ -83,6 +86,12 @@ export function addSharedParts(method: string, path: string, operation: Operatio
     ]);
     response.headers = { ...response.headers, ...(Object.fromEntries(shared) as object) };
   }
+}
+
+function tokenNeeded(access: Access, scopes: Scope[]): string {
+  if (access === 'any') return 'Needs a token, of any scope.';
+  const named = scopes.map((scope) => `**${scope}**`).join(' or ');
+  return `Needs the scope ${named}, or the **${access}** token.`;
 }
 
 function headersOf(status: number, { responses, parameters }: OperationObject): HeaderName[] {

@@ -1,34 +1,85 @@
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { hash } from 'node:crypto';
 import type { Settings } from '../config/settings.js';
 import { Problem } from '../problem.js';
+import { SETTINGS_ACTOR_PREFIX, type Caller } from './actor.js';
+import { accessOf, opens, SETTINGS_SCOPES, type Scope } from './scopes.js';
 
-/** Who may call a route. The admin token opens all of them. */
-export type Access = 'public' | 'service' | 'metrics' | 'admin';
+/** Begins every named token. Any other token is judged without the database. */
+export const NAMED_TOKEN_PREFIX = 'cst_';
 
-export class Tokens {
-  /** Keyed by digest, so the time a look-up takes says nothing about a token. */
-  private readonly grants = new Map<string, Access[]>();
+/** Tokens are stored and looked up by digest, so the time a look-up takes says nothing of one. */
+export const digestOf = (token: string): string => hash('sha256', token);
+
+export type CallersByDigest = ReadonlyMap<string, Caller>;
+
+/** The named tokens, without any whose revocation has been answered. */
+export interface NamedTokens {
+  /** Undefined if only `get` can tell. */
+  peek(): CallersByDigest | undefined;
+  get(): Promise<CallersByDigest>;
+}
+
+/** Finds who sent a request, and refuses it unless their token has one of the route's scopes. */
+export class AccessCheck {
+  /** Set once the modules have started, which is before the server listens. */
+  namedTokens!: NamedTokens;
+  private readonly inSettings = new Map<string, Caller>();
 
   constructor(settings: Settings) {
-    this.grant('admin', settings.ADMIN_TOKEN);
-    this.grant('service', settings.SERVICE_TOKEN);
+    // A token that is in several settings has the scopes of all, and the name of the last.
     this.grant('metrics', settings.METRICS_TOKEN);
+    this.grant('service', settings.SERVICE_TOKEN);
+    this.grant('admin', settings.ADMIN_TOKEN);
   }
 
-  /** Why this Authorization header may not use a route that needs `access`, if it may not. */
-  refusal(access: Access, authorization = ''): Problem | undefined {
-    const token = /^Bearer +(\S+)$/i.exec(authorization)?.[1];
-    const granted = token && this.grants.get(hash('sha256', token));
-    if (!granted) {
-      return new Problem(401, 'unauthorized', 'Send a valid token as "Authorization: Bearer …".');
-    }
-    if (granted.includes(access) || granted.includes('admin')) return undefined;
-    return new Problem(403, 'forbidden', `This route needs the ${access} token.`);
+  /** A hook and not a Nest guard: a caller without a token is refused before its body is read. */
+  addTo(fastify: FastifyInstance): void {
+    fastify.decorateRequest('caller', null);
+    fastify.decorateRequest('actor', {
+      getter(this: FastifyRequest) {
+        return this.caller?.name ?? null;
+      },
+    });
+    fastify.addHook('onRequest', (request, reply, done) => this.check(request, reply, done));
   }
 
-  private grant(access: Access, tokens: string[]): void {
-    for (const digest of tokens.map((token) => hash('sha256', token))) {
-      this.grants.set(digest, [...(this.grants.get(digest) ?? []), access]);
+  /** Checkout passes through here, so the usual case has one hash and no promise. */
+  private check(request: FastifyRequest, reply: FastifyReply, done: (error?: Error) => void): void {
+    const { access, scopes = ['admin'] } = request.routeOptions.config;
+    if (request.is404 || access === 'public') return done();
+    reply.header('cache-control', 'private, no-store');
+
+    const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
+    const digest = digestOf(token);
+    const caller = this.inSettings.get(digest);
+    if (caller || !token.startsWith(NAMED_TOKEN_PREFIX))
+      return done(admit(request, scopes, caller));
+
+    const named = this.namedTokens.peek();
+    if (named) return done(admit(request, scopes, named.get(digest)));
+    this.namedTokens.get().then((loaded) => done(admit(request, scopes, loaded.get(digest))), done);
+  }
+
+  private grant(kind: keyof typeof SETTINGS_SCOPES, tokens: string[]): void {
+    for (const digest of new Set(tokens.map(digestOf))) {
+      const scopes = [...(this.inSettings.get(digest)?.scopes ?? []), ...SETTINGS_SCOPES[kind]];
+      this.inSettings.set(digest, { name: SETTINGS_ACTOR_PREFIX + kind, scopes, isNamed: false });
     }
   }
+}
+
+/** Returns the refusal, if there is one. A known caller is noted either way, for the log. */
+function admit(
+  request: FastifyRequest,
+  scopes: readonly Scope[],
+  caller: Caller | undefined,
+): Problem | undefined {
+  if (!caller) {
+    return new Problem(401, 'unauthorized', 'Send a valid token as "Authorization: Bearer …".');
+  }
+  request.caller = caller;
+  if (opens(caller.scopes, scopes)) return undefined;
+  const needed = caller.isNamed ? `scope ${scopes.join(' or ')}` : `${accessOf(scopes)} token`;
+  return new Problem(403, 'forbidden', `This route needs the ${needed}.`);
 }

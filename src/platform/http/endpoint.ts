@@ -1,13 +1,17 @@
-import { applyDecorators, HttpCode, type Type } from '@nestjs/common';
+import { applyDecorators, HttpCode, UseGuards, type CanActivate, type Type } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiBearerAuth, ApiExtension, ApiOperation, ApiResponse } from '@nestjs/swagger';
-import type { z } from 'zod';
-import type { Access } from './access.js';
+import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
 import type { DirectMethod, DirectRoute } from './direct-routes.js';
+import { accessOf, type Access, type Scope } from './scopes.js';
+import { validate } from './validation.pipe.js';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
     access?: Access;
+    /** Any one of them opens the route. */
+    scopes?: readonly Scope[];
     upload?: boolean;
     direct?: DirectRoute;
   }
@@ -15,11 +19,23 @@ declare module 'fastify' {
 
 const TOKEN_PROBLEMS: Record<number, string[]> = { 401: ['unauthorized'], 403: ['forbidden'] };
 
+const emptyQuery = z.strictObject({});
+const refuseQuery: CanActivate = {
+  canActivate(context) {
+    validate(emptyQuery, context.switchToHttp().getRequest<FastifyRequest>().query, 'query');
+    return true;
+  },
+};
+
 export interface EndpointOptions {
   summary: string;
   description?: string;
-  /** A route is admin unless it says otherwise. */
-  access?: Access;
+  /** The scope that a token needs, or several of which it needs one. The default is `admin`. */
+  scope?: Scope | readonly Scope[];
+  /** In place of a scope, for a route that needs no token. */
+  access?: 'public';
+  /** Refuses every query parameter. Not for a direct route. */
+  noQuery?: boolean;
   status?: number;
   returns?: z.ZodType;
   /** The body is a file, left unread in `request.raw`. */
@@ -35,7 +51,9 @@ export interface EndpointOptions {
 
 /** States a route's contract once, for both the access check and the OpenAPI document. */
 export function Endpoint(options: EndpointOptions): MethodDecorator {
-  const { summary, description, access = 'admin', status = 200, upload } = options;
+  const { summary, description, scope = 'admin', status = 200, upload } = options;
+  const scopes = typeof scope === 'string' ? [scope] : scope;
+  const access = options.access ?? accessOf(scopes);
   const problems: Record<number, string[]> = {
     400: ['invalid_request'],
     ...(access === 'public' ? {} : TOKEN_PROBLEMS),
@@ -49,7 +67,7 @@ export function Endpoint(options: EndpointOptions): MethodDecorator {
       body: options.direct,
       status,
     };
-    RouteConfig({ access, upload, direct })(target, name, descriptor);
+    RouteConfig({ access, scopes, upload, direct })(target, name, descriptor);
   };
   return applyDecorators(
     configure,
@@ -57,7 +75,8 @@ export function Endpoint(options: EndpointOptions): MethodDecorator {
     ApiOperation({ summary, description }),
     ApiExtension('x-access', access),
     ApiResponse({ status, description: summary, standardSchema: options.returns }),
-    ...(access === 'public' ? [] : [ApiBearerAuth()]),
+    ...(access === 'public' ? [] : [ApiBearerAuth(), ApiExtension('x-scopes', scopes)]),
+    ...(options.noQuery ? [UseGuards(refuseQuery)] : []),
     ...Object.entries(problems).map(([code, names]) => problemResponse(Number(code), names)),
   );
 }

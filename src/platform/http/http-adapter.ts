@@ -11,11 +11,12 @@ import {
 import type { Duplex } from 'node:stream';
 import type { Settings } from '../config/settings.js';
 import { Problem } from '../problem.js';
-import { Tokens } from './access.js';
+import { AccessCheck, type NamedTokens } from './access.js';
 import { addBodyParsers, MAX_JSON_BYTES } from './body-parsers.js';
 import { addDirectRoutes } from './direct-routes.js';
 import { PROBLEM_TYPE, problemBody, sendProblem } from './problem.filter.js';
 import { requestIdOf, RouteTraffic } from './traffic.js';
+import { isLoggedWrite, noteCreatedIds } from './write-log.js';
 
 /** Longer than a proxy keeps an idle connection, so it never sends into one that we closed. */
 const KEEP_ALIVE_MS = 75_000;
@@ -44,7 +45,7 @@ export class HttpAdapter extends FastifyAdapter {
   /** Told how long each answer took, but for those of the shortcut. */
   onAnswer?: (traffic: RouteTraffic, elapsedMs: number) => void;
   private readonly front: { shortcut?: Shortcut };
-  private readonly tokens: Tokens;
+  private readonly access: AccessCheck;
 
   constructor(private readonly settings: Settings) {
     const front: { shortcut?: Shortcut } = {};
@@ -66,12 +67,16 @@ export class HttpAdapter extends FastifyAdapter {
         ),
     });
     this.front = front;
-    this.tokens = new Tokens(settings);
+    this.access = new AccessCheck(settings);
     this.configure(this.getInstance());
   }
 
   useShortcut(shortcut: Shortcut): void {
     this.front.shortcut = shortcut;
+  }
+
+  useNamedTokens(tokens: NamedTokens): void {
+    this.access.namedTokens = tokens;
   }
 
   /** Keyed by the route's pattern and not the URL, so there is a bounded number of them. */
@@ -80,9 +85,7 @@ export class HttpAdapter extends FastifyAdapter {
     const key = `${method} ${route}`;
     let traffic = this.traffic.get(key);
     if (!traffic) {
-      const isAdminWrite = method !== 'GET' && routeOptions.config.access === 'admin';
-      const debug = this.settings.LOG_LEVEL === 'debug' ? 'debug' : undefined;
-      traffic = new RouteTraffic(method, route, isAdminWrite ? 'log' : debug);
+      traffic = new RouteTraffic(method, route, this.settings.LOG_LEVEL === 'debug');
       this.traffic.set(key, traffic);
     }
     return traffic;
@@ -110,17 +113,15 @@ export class HttpAdapter extends FastifyAdapter {
       identify(reply, this.settings);
       done();
     });
-    // A hook and not a Nest guard: a caller without a token is refused before its body is read.
-    fastify.addHook('onRequest', (request, reply, done) => {
-      if (request.is404) return done(wrongMethod(request, reply));
-      const access = request.routeOptions.config.access ?? 'admin';
-      if (access === 'public') return done();
-      reply.header('cache-control', 'private, no-store');
-      done(this.tokens.refusal(access, request.headers.authorization));
-    });
+    fastify.addHook('onRequest', (request, reply, done) =>
+      done(request.is404 ? wrongMethod(request, reply) : undefined),
+    );
+    this.access.addTo(fastify);
+    noteCreatedIds(fastify);
     fastify.addHook('onResponse', (request, reply, done) => {
       const traffic = this.trafficOf(request);
-      traffic.record(reply.statusCode, request.id);
+      if (isLoggedWrite(request)) traffic.recordWrite(reply.statusCode, request);
+      else traffic.record(reply.statusCode, request.id, request.actor);
       this.onAnswer?.(traffic, reply.elapsedTime);
       done();
     });

@@ -3,6 +3,7 @@ import { ApiHeader } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import type { z } from 'zod';
 import { Endpoint } from '../../platform/http/endpoint.js';
+import type { Scope } from '../../platform/http/scopes.js';
 import { Problem } from '../../platform/problem.js';
 import type { KeyedRequest } from '../operations/operation.js';
 import { StockService } from '../stock.service.js';
@@ -13,13 +14,14 @@ const MAX_KEY_LENGTH = 255;
 
 function Keyed(
   summary: string,
+  scope: Scope,
   direct: z.ZodType,
   returns: z.ZodType,
   conflict: string,
 ): MethodDecorator {
   const problems = { 404: ['sku_not_found'], 409: [conflict], 422: ['idempotency_key_reused'] };
   return applyDecorators(
-    Endpoint({ summary, access: 'service', status: 201, returns, problems, direct }),
+    Endpoint({ summary, scope, status: 201, returns, problems, direct }),
     ApiHeader({
       name: 'Idempotency-Key',
       required: true,
@@ -35,7 +37,13 @@ export class StockOperationsController {
   constructor(private readonly stock: StockService) {}
 
   @Post('counts')
-  @Keyed('Set quantities to what was counted', countSchema, countAnswer, 'count_mismatch')
+  @Keyed(
+    'Set quantities to what was counted',
+    'stock:manage',
+    countSchema,
+    countAnswer,
+    'count_mismatch',
+  )
   count(
     @Body({ schema: countSchema }) body: z.output<typeof countSchema>,
     @Res() reply: FastifyReply,
@@ -46,6 +54,7 @@ export class StockOperationsController {
   @Post('adjustments')
   @Keyed(
     'Record a delivery, a return or a write-off',
+    'stock:manage',
     adjustmentSchema,
     adjustmentAnswer,
     'insufficient_stock',
@@ -58,7 +67,7 @@ export class StockOperationsController {
   }
 
   @Post('deductions')
-  @Keyed('Sell units', deductionSchema, deductionAnswer, 'insufficient_stock')
+  @Keyed('Sell units', 'stock:sell', deductionSchema, deductionAnswer, 'insufficient_stock')
   deduct(
     @Body({ schema: deductionSchema }) body: z.output<typeof deductionSchema>,
     @Res() reply: FastifyReply,
@@ -69,6 +78,7 @@ export class StockOperationsController {
   @Post('reservations')
   @Keyed(
     'Hold units while a buyer pays',
+    'stock:sell',
     reservationSchema,
     newReservationAnswer,
     'insufficient_stock',

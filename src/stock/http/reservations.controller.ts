@@ -1,18 +1,25 @@
 import { applyDecorators, Body, Controller, Get, Header, Param, Post, Query } from '@nestjs/common';
 import type { z } from 'zod';
-import { Endpoint } from '../../platform/http/endpoint.js';
+import { Endpoint, type EndpointOptions } from '../../platform/http/endpoint.js';
 import { pageOf, type Page } from '../../platform/pagination.js';
 import { idParam } from '../../platform/schemas.js';
 import { ReservationsService } from '../reservations.service.js';
 import { reservationAnswer } from './answers.js';
 import { extensionSchema, reservationsQuery } from './requests.js';
 
+/** Whoever makes reservations must be able to look them up, as after a lost answer. */
+const READ_OR_SELL = ['stock:read', 'stock:sell'] as const;
+
 /** `tooLate` lists the statuses in which the route refuses. */
-function OnReservation(summary: string, ...tooLate: string[]): MethodDecorator {
+function OnReservation(
+  summary: string,
+  scope: EndpointOptions['scope'],
+  ...tooLate: string[]
+): MethodDecorator {
   const problems: Record<number, string[]> = { 404: ['reservation_not_found'] };
   if (tooLate.length > 0) problems[409] = tooLate.map((status) => `reservation_${status}`);
   return applyDecorators(
-    Endpoint({ summary, access: 'service', returns: reservationAnswer, problems }),
+    Endpoint({ summary, scope, returns: reservationAnswer, problems }),
     Header('content-type', 'application/json; charset=utf-8'),
   );
 }
@@ -24,7 +31,7 @@ export class ReservationsController {
   @Get()
   @Endpoint({
     summary: 'Search reservations',
-    access: 'service',
+    scope: READ_OR_SELL,
     returns: pageOf(reservationAnswer),
   })
   search(
@@ -34,25 +41,31 @@ export class ReservationsController {
   }
 
   @Get(':id')
-  @OnReservation('One reservation')
+  @OnReservation('One reservation', READ_OR_SELL)
   findOne(@Param('id', { schema: idParam }) id: number): Promise<string> {
     return this.reservations.findOne(id);
   }
 
   @Post(':id/confirm')
-  @OnReservation('Sell the held units', 'expired', 'released')
+  @OnReservation('Sell the held units', 'stock:sell', 'expired', 'released')
   confirm(@Param('id', { schema: idParam }) id: number): Promise<string> {
     return this.reservations.step(id, { kind: 'confirm' });
   }
 
   @Post(':id/release')
-  @OnReservation('Put the held units back on sale', 'confirmed')
+  @OnReservation('Put the held units back on sale', 'stock:sell', 'confirmed')
   release(@Param('id', { schema: idParam }) id: number): Promise<string> {
     return this.reservations.step(id, { kind: 'release' });
   }
 
   @Post(':id/extend')
-  @OnReservation('Hold the units for ttlSeconds from now', 'expired', 'released', 'confirmed')
+  @OnReservation(
+    'Hold the units for ttlSeconds from now',
+    'stock:sell',
+    'expired',
+    'released',
+    'confirmed',
+  )
   extend(
     @Param('id', { schema: idParam }) id: number,
     @Body({ schema: extensionSchema }) body: z.output<typeof extensionSchema>,

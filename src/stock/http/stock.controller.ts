@@ -14,7 +14,7 @@ export class StockController {
   @Get('items')
   @Endpoint({
     summary: 'Quantities of all SKUs, or of those named',
-    access: 'service',
+    scope: 'stock:read',
     returns: pageOf(levelAnswer),
   })
   levels(
@@ -26,7 +26,7 @@ export class StockController {
   @Get('items/:sku')
   @Endpoint({
     summary: 'Quantities of one SKU',
-    access: 'service',
+    scope: 'stock:read',
     returns: levelAnswer,
     problems: { 404: ['sku_not_found'] },
   })
@@ -35,7 +35,7 @@ export class StockController {
   }
 
   @Get('movements')
-  @Endpoint({ summary: 'Search the ledger', access: 'service', returns: pageOf(movementAnswer) })
+  @Endpoint({ summary: 'Search the ledger', scope: 'stock:read', returns: pageOf(movementAnswer) })
   movements(
     @Query({ schema: movementsQuery }) query: z.output<typeof movementsQuery>,
   ): Promise<Page<MovementView>> {

@@ -5,7 +5,7 @@ import type { Answer, Route } from './http.js';
 export interface Operation extends Route {
   /** `GET /products/{id}` */
   name: string;
-  access: 'public' | 'service' | 'metrics' | 'admin';
+  access: 'public' | 'any' | 'service' | 'metrics' | 'admin';
   /** Its entry in the document. */
   spec: any;
 }

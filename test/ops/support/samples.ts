@@ -17,6 +17,7 @@ export async function prepareSamples({ admin }: Shop) {
   }
 
   const newUser = () => ({ body: { username: unique('ada'), email: `${unique('a')}@b.example` } });
+  const newToken = () => ({ body: { name: unique('erp'), scopes: ['stock:read'] } });
   const newCategory = (parentId?: number) => ({ body: { name: unique('Tea'), parentId } });
   const newProduct = (sku = unique('SKU')) => ({
     body: {
@@ -79,6 +80,8 @@ export async function prepareSamples({ admin }: Shop) {
     'POST /stock/reservations/{id}/confirm': () => held(),
     'POST /stock/reservations/{id}/release': () => held(),
     'POST /stock/reservations/{id}/extend': () => held({ ttlSeconds: 60 }),
+    'POST /admin/tokens': newToken,
+    'DELETE /admin/tokens/{id}': async () => at(await create('/admin/tokens', newToken())),
     'POST /admin/cache/invalidate': () => ({ body: { tags: ['product:1'] } }),
   };
   // A new route that needs more than its bare path fails the contract test until it is listed here.
