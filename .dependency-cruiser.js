@@ -6,13 +6,14 @@ const mayImport = {
   platform: ['redis', 'lock', 'migrations'],
   cache: ['lock', 'redis'],
   caching: ['platform', 'lock', 'cache'],
-  stock: ['platform', 'lock'],
+  events: ['platform', 'lock', 'cache'],
+  stock: ['platform', 'events', 'lock'],
   users: ['platform', 'cache', 'caching'],
   tokens: ['platform', 'cache'],
-  catalog: ['platform', 'lock', 'cache', 'caching', 'stock'],
-  files: ['platform', 'lock', 'cache', 'caching', 'stock', 'catalog'],
-  demo: ['platform', 'lock', 'cache', 'caching', 'stock', 'users', 'catalog'],
-  ops: ['platform', 'redis', 'lock', 'cache', 'caching', 'stock', 'users', 'catalog'],
+  catalog: ['platform', 'events', 'lock', 'cache', 'caching', 'stock'],
+  files: ['platform', 'events', 'lock', 'cache', 'caching', 'stock', 'catalog'],
+  demo: ['platform', 'events', 'lock', 'cache', 'caching', 'stock', 'users', 'catalog'],
+  ops: ['platform', 'events', 'redis', 'lock', 'cache', 'caching', 'stock', 'users', 'catalog'],
 };
 
 export default {
@@ -33,7 +34,7 @@ export default {
     {
       name: 'features-never-touch-redis',
       severity: 'error',
-      from: { path: '^src/(catalog|files|stock|users|tokens|demo)/' },
+      from: { path: '^src/(catalog|events|files|stock|users|tokens|demo)/' },
       to: { path: 'node_modules/(ioredis|redlock)/' },
     },
   ],

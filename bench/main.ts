@@ -2,7 +2,7 @@ import { Argument, Command } from 'commander';
 import { publish, table } from './support/report.js';
 import type { Context, Result, Suite } from './support/suite.js';
 
-const DEFAULT_SUITES = ['cache', 'memory', 'stock', 'lock', 'catalog', 'import'];
+const DEFAULT_SUITES = ['cache', 'memory', 'stock', 'lock', 'catalog', 'import', 'events'];
 
 const command = new Command('npm run bench --')
   .description('Measures each figure beside its baseline, and updates docs/benchmarks.md.')

@@ -7,7 +7,7 @@ const PLENTY = 1_000_000_000;
 const DIGIT = `(${Array.from({ length: 10 }, (_, n) => `SELECT ${n} AS d`).join(' UNION ALL ')})`;
 
 /** A table of the numbers `n` from 1 to `count`, which is a power of ten. */
-function numbers(count: number): string {
+export function numbers(count: number): string {
   const places = Array.from({ length: Math.log10(count) }, (_, place) => place);
   const sum = places.map((place) => `t${place}.d * ${10 ** place}`).join(' + ');
   return `(SELECT 1 + ${sum} AS n FROM ${places.map((place) => `${DIGIT} t${place}`).join()}) numbers`;

@@ -3,6 +3,7 @@ export type { CachePolicy, CacheRead, LoadContext, Loader } from './cache-policy
 export { CacheModule, type CacheModuleAsyncOptions } from './cache.module.js';
 export { CacheService, type Written } from './cache.service.js';
 export { CachedTables, type CachedTable } from './cached-tables.js';
+export { FRESHNESS_MS } from './clock/cache-clock.js';
 export * from './decorators.js';
 export * from './errors.js';
 export { hashOfCode } from './hash-of-code.js';
@@ -20,6 +21,7 @@ export { TypeOrmClockStore, type TypeOrmWriteOptions } from './typeorm/typeorm-c
 // Optional: HTTP responses, the id filter, local copies and the binary log.
 export { BinlogFollower } from './binlog/binlog-follower.js';
 export type { BinlogOptions } from './binlog/binlog-options.js';
+export type { OutsideChanges, RowChange } from './binlog/outside-changes.js';
 export { Cached, type Source } from './cached.js';
 export { CachedResponseInterceptor } from './http/cached-response.interceptor.js';
 export { represent, type Representation } from './http/representation.js';

@@ -4,6 +4,7 @@ import { Stock1798000000003 } from './1798000000003-stock.js';
 import { Catalog1798000000004 } from './1798000000004-catalog.js';
 import { Retention1798000000005 } from './1798000000005-retention.js';
 import { Tokens1798000000007 } from './1798000000007-tokens.js';
+import { Events1798000000008 } from './1798000000008-events.js';
 
 /**
  * In order. A released migration is never edited. MySQL cannot roll back a change of schema, so
@@ -16,4 +17,5 @@ export const migrations = [
   Catalog1798000000004,
   Retention1798000000005,
   Tokens1798000000007,
+  Events1798000000008,
 ];

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { EventsModule } from '../events/index.js';
 import { SETTINGS, type Settings } from '../platform/config/settings.js';
 import { RedisHealth } from '../platform/redis-health.js';
 import { redisOptions } from '../platform/redis-options.js';
@@ -23,7 +24,7 @@ function chooseRoster(settings: Settings, health: RedisHealth, reporter: Reporte
 }
 
 @Module({
-  imports: [StockModule],
+  imports: [EventsModule, StockModule],
   controllers: [
     ConsoleController,
     HealthController,

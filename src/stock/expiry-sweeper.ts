@@ -56,7 +56,12 @@ export class ExpirySweeper {
   /** First all whose rows are free, then the rest. Returns the SKUs that it waited for in vain. */
   private async expirePage(page: Overdue[]): Promise<string[]> {
     const request = { kind: 'expire' } as const;
-    const operations = page.map(({ id, skus }) => ({ request, skus, reservationId: id }));
+    const operations = page.map(({ id, skus }) => ({
+      request,
+      skus,
+      reservationId: id,
+      actor: null,
+    }));
     const { deferred, busySkus } = await this.write(operations, []);
     try {
       await this.write(deferred, busySkus);

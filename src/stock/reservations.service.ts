@@ -27,7 +27,7 @@ export class ReservationsService {
   /** It says `expired` only once that is committed, or a confirmation could still come first. */
   async findOne(id: number): Promise<string> {
     const reservation = await this.load(id);
-    if (isOverdue(reservation, this.clock.now())) return this.step(id, { kind: 'expire' });
+    if (isOverdue(reservation, this.clock.now())) return this.step(id, { kind: 'expire' }, null);
     return JSON.stringify({ id, ...viewOf(reservation) });
   }
 
@@ -41,9 +41,9 @@ export class ReservationsService {
   }
 
   /** This read only finds which SKUs to lock. The batch reads the status again, under the locks. */
-  async step(id: number, request: Step): Promise<string> {
+  async step(id: number, request: Step, actor: string | null): Promise<string> {
     const arrivedAt = performance.now();
-    const operation = { request, skus: skusOf(await this.load(id)), reservationId: id };
+    const operation = { request, skus: skusOf(await this.load(id)), reservationId: id, actor };
     return (await this.scheduler.submit(operation, arrivedAt)).answer();
   }
 

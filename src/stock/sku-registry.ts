@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { EventLog } from '../events/index.js';
 import { chunksOf, runAll } from '../platform/database/bulk-sql.js';
 import { Database } from '../platform/database/database.js';
 import { Problem } from '../platform/problem.js';
-import type { InventoryPolicy, Item } from './item.js';
+import { levelOf, type InventoryPolicy, type Item } from './item.js';
 import { StockClock } from './stock-clock.js';
 import { findItems, insertItems, saveItems } from './store/items.js';
 import { insertMovements, type Movement } from './store/ledger.js';
@@ -25,10 +26,16 @@ export class SkuRegistry {
   constructor(
     private readonly database: Database,
     private readonly clock: StockClock,
+    private readonly events: EventLog,
   ) {}
 
   /** Creates or revives SKUs, and sets their policy. A SKU that needs no change is not locked. */
-  async register(tx: EntityManager, skus: SkuRegistration[], reference?: string): Promise<void> {
+  async register(
+    tx: EntityManager,
+    skus: SkuRegistration[],
+    reference?: string,
+    actor: string | null = null,
+  ): Promise<void> {
     const wanted = new Map(skus.map((entry) => [entry.sku, entry]));
     const asWanted = (item: Item): Item => {
       return { ...item, inventoryPolicy: wanted.get(item.sku)!.inventoryPolicy, retired: false };
@@ -38,11 +45,18 @@ export class SkuRegistry {
       const outdated = existing
         .filter((item) => item.retired || item.inventoryPolicy !== asWanted(item).inventoryPolicy)
         .map((item) => item.sku);
-      await saveItems(tx, (await findItems(tx, outdated, this.database.forUpdate)).map(asWanted));
+      const locked = await findItems(tx, outdated, this.database.forUpdate);
+      await saveItems(tx, locked.map(asWanted));
 
       const known = new Set(existing.map((item) => item.sku));
       const fresh = chunk.filter((sku) => !known.has(sku)).map((sku) => wanted.get(sku)!);
-      await this.create(tx, fresh, reference ?? null);
+      const created = await this.create(tx, fresh, reference ?? null, actor);
+
+      // A reader has no level for a new SKU, and may have dropped that of a retired one.
+      const events = [...created, ...locked.filter((item) => item.retired)]
+        .filter((item) => item.onHand !== 0 || item.reserved !== 0)
+        .map((item) => ({ type: 'stock.changed', data: levelOf(item) }) as const);
+      await this.events.append(tx, events, actor);
     }
   }
 
@@ -65,7 +79,8 @@ export class SkuRegistry {
     tx: EntityManager,
     skus: SkuRegistration[],
     reference: string | null,
-  ): Promise<void> {
+    actor: string | null,
+  ): Promise<Item[]> {
     const items = skus.map(({ sku, inventoryPolicy, initialQuantity = 0 }): Item => {
       return { sku, inventoryPolicy, onHand: initialQuantity, reserved: 0, retired: false };
     });
@@ -76,10 +91,12 @@ export class SkuRegistry {
       reservedDelta: 0,
       reason: 'initial quantity',
       reference,
+      actor,
       operationId: null,
       createdAt: this.clock.now(),
     });
     await insertItems(tx, items);
     await runAll(tx, insertMovements(items.filter((item) => item.onHand !== 0).map(opening)));
+    return items;
   }
 }

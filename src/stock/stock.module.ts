@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { EventsModule } from '../events/index.js';
 import { AvailabilityService } from './availability.service.js';
 import { Backlog } from './batching/backlog.js';
 import { BatchWriter } from './batching/batch-writer.js';
@@ -17,6 +18,7 @@ import { StockCounters } from './stock-counters.js';
 import { StockService } from './stock.service.js';
 
 @Module({
+  imports: [EventsModule],
   controllers: [
     StockController,
     StockOperationsController,

@@ -19,8 +19,8 @@ export class StockService {
     private readonly scheduler: Scheduler,
   ) {}
 
-  apply(key: string, request: KeyedRequest): Promise<Success> {
-    return this.scheduler.submit(keyedOperation(key, request));
+  apply(key: string, request: KeyedRequest, actor: string | null): Promise<Success> {
+    return this.scheduler.submit(keyedOperation(key, request, actor));
   }
 
   async level(sku: string): Promise<Level> {

@@ -19,8 +19,10 @@ test('5,000 absent product ids cost at most 100 statements, and a new id is serv
       }),
     ),
   );
-  // The clock's polls depend on the time that passes, not on the requests.
-  expect(statements.filter((sql) => !sql.includes('cache_tag')).length).toBeLessThanOrEqual(100);
+  // The clock's and the feed's polls depend on the time that passes, not on the requests.
+  expect(
+    statements.filter((sql) => !/cache_tag|event_outbox/.test(sql)).length,
+  ).toBeLessThanOrEqual(100);
 
   const [{ next }] = await rig.sql('SELECT MAX(id) + 1 AS next FROM product');
   await onAll((http) => http.get(`/products/${next}`).expect(404));

@@ -24,7 +24,10 @@ it('on SIGTERM a replica finishes its order, releases its locks and exits with 0
   const sku = await api.stockUp(5);
   const locks = () => cluster.redis.command<string[]>('KEYS', `${cluster.keyPrefix}lock:mutex:*`);
 
-  const inTransaction = wire.intercept({ match: sku, action: 'hold' });
+  const inTransaction = wire.intercept({
+    match: new RegExp(`stock_item.*${sku}`, 's'),
+    action: 'hold',
+  });
   const order = api.order(sku);
   await inTransaction.hit;
   expect(await locks()).toHaveLength(2); // The SKU's and the binlog reader's.

@@ -119,7 +119,8 @@ describe('on MySQL', () => {
     const table = (...rows: string[]) => lines('id,name,parent_id', ...rows);
     await a.categories(table('1,Hen,0', '2,Egg,0')).expect(200);
 
-    const commit = a.database.intercept({ match: 'COMMIT', action: 'hold' });
+    // A COMMIT sent by itself: the one that numbers events follows other statements.
+    const commit = a.database.intercept({ match: /(?<!;)COMMIT$/, action: 'hold' });
     const first = a.categories(table('1,Hen,2')).then(({ status }) => status);
     await commit.hit;
     // Its first write: the guard row or, were that missing, a category that it had already checked.

@@ -23,7 +23,7 @@ describe('batches', () => {
   /** Without HTTP, so that orders made in one go arrive together. */
   function sell(skus: string[], arrivedAt?: number) {
     const items = skus.map((sku) => ({ sku, quantity: 1 }));
-    const operation = keyedOperation(crypto.randomUUID(), { kind: 'deduction', items });
+    const operation = keyedOperation(crypto.randomUUID(), { kind: 'deduction', items }, null);
     return shop.app
       .get(Scheduler)
       .submit(operation, arrivedAt)
@@ -209,8 +209,9 @@ test('a batch makes two round trips', async () => {
   const sent: string[] = [];
   wire.intercept({ match: (chunk) => (sent.push(chunk.toString()), false), action: 'hold' });
   expect((await stockOf(shop).reserve({ a: 1, b: 2 })).status).toBe(201);
-  expect(sent.filter((text) => /TRANSACTION;|stock_item|INSERT|COMMIT$/.test(text))).toEqual([
+  const ofBatch = sent.filter((text) => !text.includes('event_feed'));
+  expect(ofBatch.filter((text) => /TRANSACTION;|stock_item|INSERT|COMMIT$/.test(text))).toEqual([
     expect.stringMatching(/START TRANSACTION;.*FOR UPDATE.*stock_operation/s),
-    expect.stringMatching(/INSERT INTO stock_operation.*stock_movement.*COMMIT$/s),
+    expect.stringMatching(/INSERT INTO stock_operation.*stock_movement.*event_outbox.*COMMIT$/s),
   ]);
 });

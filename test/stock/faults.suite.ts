@@ -11,7 +11,7 @@ export function faults(shop: StockCluster) {
     ['after the database has it', true],
   ])('the connection drops during COMMIT, %s: a retry gives one effect', async (sku, onReply) => {
     await shop.stock({ [sku]: 5 });
-    shop.proxy.intercept({ match: /COMMIT$/, onReply, action: 'cut' });
+    shop.proxy.intercept({ match: /stock_operation.*COMMIT$/s, onReply, action: 'cut' });
     expect((await shop.client(0).deduct({ [sku]: 1 }, { key: sku })).status).toBe(503);
     const retry = await shop.client(1).deduct({ [sku]: 1 }, { key: sku });
     expect(retry).toMatchObject({ status: 201, replayed: onReply });

@@ -66,7 +66,7 @@ export function races(shop: StockCluster) {
 
   /** Sends an order to the first replica, and stops it just short of its commit. */
   async function uncommitted(way: 'deduct' | 'reserve', sku: string, key = sku) {
-    const commit = shop.proxy.intercept({ match: /COMMIT$/, action: 'hold' });
+    const commit = shop.proxy.intercept({ match: /stock_operation.*COMMIT$/s, action: 'hold' });
     let answered = false;
     const [stock] = shop.clients;
     const answer = stock[way]({ [sku]: 1 }, { key }).finally(() => (answered = true));
@@ -87,7 +87,7 @@ export function races(shop: StockCluster) {
     await waiting.hit;
     expect(await turns()).toHaveLength(1);
     await unblock();
-    const commit = shop.proxy.intercept({ match: /COMMIT$/, action: 'hold' });
+    const commit = shop.proxy.intercept({ match: /stock_operation.*COMMIT$/s, action: 'hold' });
     waiting.release();
     await commit.hit;
     await eventually(turns).toEqual([]);

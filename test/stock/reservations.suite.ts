@@ -88,7 +88,9 @@ export function reservations(shop: Shop) {
     await register(shop, { rush: 1200 });
     const items = [{ sku: 'rush', quantity: 1 }];
     const request = { kind: 'reservation', items, ttlSeconds: 5 } as const;
-    await Promise.all(times(1200, (n) => shop.app.get(StockService).apply(`rush ${n}`, request)));
+    await Promise.all(
+      times(1200, (n) => shop.app.get(StockService).apply(`rush ${n}`, request, null)),
+    );
     passTime(shop, 5);
     await eventually(() => stockOf(shop).level('rush')).toEqual([1200, 0]);
   });

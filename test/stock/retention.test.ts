@@ -183,6 +183,7 @@ describeShop(
         type: 'count',
         reason: 'balance brought forward',
         reference: null,
+        actor: null,
         operationId: null,
         reservedDelta: 2,
       };

@@ -1,6 +1,7 @@
 import { Inject, Injectable, Logger } from '@nestjs/common';
 import type { OnApplicationBootstrap, OnModuleDestroy, OnModuleInit } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { EntityManager } from 'typeorm';
 import { CacheService } from '../cache.service.js';
 import { CachedTables } from '../cached-tables.js';
 import { CACHE_CONFIG, CACHE_LOCKS, type CacheConfig, type CacheLocks } from '../options.js';
@@ -18,9 +19,11 @@ import { ChangeCollector, CLOCK_TABLE, type Changes } from './change-collector.j
 import {
   CHECKPOINT_TABLE,
   CheckpointCheck,
+  isAfter,
   readCheckpoint,
   storeCheckpoint,
 } from './checkpoint.js';
+import { mergeChanges, type OutsideChanges, type OutsideListener } from './outside-changes.js';
 
 const FLUSH_MS = 50;
 /** With nothing to invalidate, the position is still stored this often, to keep a replay short. */
@@ -42,6 +45,7 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
   private interruption?: string;
   private readonly logger = new Logger('Binlog');
   private readonly stop = new AbortController();
+  private readonly listeners: OutsideListener<EntityManager>[] = [];
   private running?: Promise<void>;
   private breaks = 0;
   private refusedAt = -Infinity;
@@ -61,6 +65,11 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
   /** Without the option nothing gets as far as using this. */
   private get binlog(): BinlogOptions {
     return this.config.binlog!;
+  }
+
+  /** Tells `listener` of direct SQL too. Call it in a constructor, before the log is first read. */
+  onOutsideChanges(listener: OutsideListener<EntityManager>): void {
+    this.listeners.push(listener);
   }
 
   async onModuleInit(): Promise<void> {
@@ -154,25 +163,46 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
 
   private async resumePoint(source: Source): Promise<Position> {
     const stored = await readCheckpoint(this.binlog.database);
-    if (!stored) return this.skipToEnd(source, 'No position is stored');
+    // The log was never followed, so a listener has missed nothing that it was promised.
+    if (!stored) return this.skipToEnd(source, 'No position is stored', []);
     if ((stored.serverId ?? source.serverId) === source.serverId) return stored;
     return this.skipToEnd(source, `The stored position is that of server ${stored.serverId}`);
   }
 
   /** What happened before the log's end is unknown, so all that is cached may be wrong. */
-  private async skipToEnd(source: Source, reason: string): Promise<Position> {
+  private async skipToEnd(
+    source: Source,
+    reason: string,
+    unknownIn: string[] = this.tables.names,
+  ): Promise<Position> {
     const position = await endOfBinlog(this.binlog.database);
-    await this.apply(source, { tags: new Set([ALL]), position });
+    await this.cache.write(async (tx) => {
+      await storeCheckpoint(tx, { ...position, serverId: source.serverId });
+      await this.notify(tx, { rows: [], unknownIn: new Set(unknownIn) });
+      return { result: undefined, tags: [ALL] };
+    });
     this.logger.log('Invalidated everything, to follow the binary log from its end', { reason });
     this.breaks = 0;
     return position;
   }
 
-  /** One transaction, so that a stored position is never ahead of the invalidations. */
-  private apply({ serverId }: Source, { tags, position }: Changes): Promise<void> {
+  /**
+   * One transaction, so that a stored position is never ahead of the invalidations. Without Redis,
+   * several replicas read the same changes. Only the first to get here tells the listeners.
+   */
+  private apply({ serverId }: Source, { tags, transactions, position }: Changes): Promise<void> {
     return this.cache.write(async (tx) => {
-      await storeCheckpoint(tx, { ...position, serverId });
+      const stored = await readCheckpoint(tx, 'FOR UPDATE');
+      const isNew = (at: Position): boolean =>
+        !stored || (stored.serverId ?? serverId) !== serverId || isAfter(at, stored);
+      if (isNew(position)) await storeCheckpoint(tx, { ...position, serverId });
+      await this.notify(tx, mergeChanges(transactions.filter(({ end }) => isNew(end))));
       return { result: undefined, tags };
     });
+  }
+
+  private async notify(tx: EntityManager, changes: OutsideChanges): Promise<void> {
+    if (changes.rows.length === 0 && changes.unknownIn.size === 0) return;
+    for (const listener of this.listeners) await listener(tx, changes);
   }
 }

@@ -1,29 +1,43 @@
-import type { AnyBinlogEvent, QueryEvent, RowData } from '@vlasky/zongji';
+import type { AnyBinlogEvent, QueryEvent } from '@vlasky/zongji';
 import type { CachedTables } from '../cached-tables.js';
 import { ALL, type Tag } from '../tags.js';
 import type { Position } from './binlog-stream.js';
 import { CHECKPOINT_TABLE } from './checkpoint.js';
+import { toRowChange, type OutsideChanges, type RowChange } from './outside-changes.js';
 
 /** A transaction that touches this table is the cache's own work. */
 export const CLOCK_TABLE = 'cache_clock';
 
 /** Bounds memory during a bulk change, which voids about everything anyway. */
 const MAX_TAGS = 10_000;
+/** The same for the rows that are kept for a listener. Past either, it learns only their tables. */
+const MAX_KEPT = { rows: 20_000, bytes: 16_000_000 };
 /** Where a file's first event begins. */
 const FIRST_POSITION = 4;
 
-type Update = Record<'before' | 'after', RowData>;
-
 export interface Changes {
   tags: Set<Tag>;
+  /** The same changes by transaction, each with the position at which it ends. */
+  transactions: (OutsideChanges & { end: Position })[];
   /** Where to resume once the tags are invalidated. */
   position: Position;
 }
 
-/** Reads binary log events, and gathers the tags of what changed behind the cache's back. */
+/** What has been read of the current transaction. */
+class Transaction {
+  readonly tags = new Set<Tag>();
+  readonly tables = new Set<string>();
+  readonly rows: RowChange[] = [];
+  readonly unknownIn = new Set<string>();
+  bytes = 0;
+}
+
+/** Reads binary log events, and gathers what changed behind the cache's back. */
 export class ChangeCollector {
-  private transaction = { tags: new Set<Tag>(), tables: new Set<string>() };
+  private transaction = new Transaction();
   private changes?: Changes;
+  /** How much `changes` holds. */
+  private kept = { rows: 0, bytes: 0 };
   /** Whether the event that closes the current file has been read. */
   private fileIsClosed = false;
 
@@ -41,21 +55,18 @@ export class ChangeCollector {
   take(): Changes | undefined {
     const { changes } = this;
     this.changes = undefined;
+    this.kept = { rows: 0, bytes: 0 };
     return changes;
   }
 
   add(event: AnyBinlogEvent): void {
     if ('rows' in event) {
       const table = event.tableMap[event.tableId]!.tableName;
-      this.transaction.tables.add(table);
-      const isUpdate = event.getEventName() === 'updaterows';
-      const rows = isUpdate ? (event.rows as Update[]).flatMap(versionsOf) : event.rows;
-      for (const row of rows as RowData[]) {
-        addTag(this.transaction.tags, this.tables.tagOfRow(table, row));
-      }
+      const rows = event.rows.map((row) => toRowChange(table, event.getEventName(), row));
+      this.addRows(table, rows, event.size);
     } else if ('query' in event) {
       if (/^(BEGIN|SAVEPOINT|ROLLBACK TO|XA START|XA END)\b/i.test(event.query)) return;
-      if (this.mayChangeCachedData(event)) this.transaction.tags.add(ALL);
+      this.addUnknown(this.tablesChangedBy(event));
       this.commit(event.nextPosition);
     } else if ('xid' in event) {
       this.commit(event.nextPosition);
@@ -69,48 +80,71 @@ export class ChangeCollector {
     }
   }
 
+  private addRows(table: string, rows: RowChange[], bytes: number): void {
+    const { transaction, kept } = this;
+    transaction.tables.add(table);
+    for (const row of rows.flatMap(({ versions }) => versions)) {
+      addTag(transaction.tags, this.tables.tagOfRow(table, row));
+    }
+    transaction.bytes += bytes;
+    const fits =
+      kept.rows + transaction.rows.length + rows.length <= MAX_KEPT.rows &&
+      kept.bytes + transaction.bytes <= MAX_KEPT.bytes;
+    if (fits) transaction.rows.push(...rows);
+    else transaction.unknownIn.add(table);
+  }
+
+  private addUnknown(tables: string[]): void {
+    if (tables.length > 0) this.transaction.tags.add(ALL);
+    for (const table of tables) this.transaction.unknownIn.add(table);
+  }
+
   /** A file that was not closed, by a crash or because it was cut short, may have lost changes. */
   private enter(file: string): void {
     this.file = file;
     if (!this.fileIsClosed) {
-      this.transaction = { tags: new Set([ALL]), tables: new Set() };
+      this.transaction = new Transaction();
+      this.addUnknown(this.tables.names);
       this.commit(FIRST_POSITION);
     }
     this.fileIsClosed = false;
   }
 
   /** TRUNCATE, ALTER and the like arrive as text, with no rows to look at. */
-  private mayChangeCachedData({ schema, query }: QueryEvent): boolean {
+  private tablesChangedBy({ schema, query }: QueryEvent): string[] {
     // Its rows came earlier, when it was only prepared.
-    if (/^XA COMMIT/i.test(query)) return true;
+    if (/^XA COMMIT/i.test(query)) return this.tables.names;
+    if (/^(ANALYZE|OPTIMIZE)\b/i.test(query)) return [];
     const text = query.toLowerCase();
     const words = new Set(text.split(/\W+/));
     const isOurs = this.databases.some(
       (name) => schema === name || text.includes(name.toLowerCase()),
     );
-    return isOurs && this.tables.names.some((table) => words.has(table));
+    return isOurs ? this.tables.names.filter((table) => words.has(table)) : [];
   }
 
-  private commit(position: number): void {
-    const { tags, tables } = this.transaction;
-    this.transaction = { tags: new Set(), tables: new Set() };
+  private commit(offset: number): void {
+    const { tags, tables, rows, unknownIn, bytes } = this.transaction;
+    this.transaction = new Transaction();
     // Storing the position must not become a reason to store the position.
     if (tables.has(CHECKPOINT_TABLE)) return;
-    this.changes = {
-      tags: this.changes?.tags ?? new Set(),
-      position: { file: this.file, position },
-    };
-    if (!tables.has(CLOCK_TABLE)) for (const tag of tags) addTag(this.changes.tags, tag);
-  }
-}
+    const position = { file: this.file, position: offset };
+    this.changes ??= { tags: new Set(), transactions: [], position };
+    this.changes.position = position;
+    if (tables.has(CLOCK_TABLE) || tags.size === 0) return;
 
-/**
- * An update may move a row to another id or parent, so both versions count. With a minimal row image,
- * the later one has null for every column that was not set.
- */
-function versionsOf({ before, after }: Update): RowData[] {
-  const set = Object.entries(after).filter(([, value]) => value !== null);
-  return [before, { ...before, ...Object.fromEntries(set) }];
+    for (const tag of tags) addTag(this.changes.tags, tag);
+    const last = this.changes.transactions.at(-1);
+    if (rows.length === 0 && last?.rows.length === 0) {
+      // Past the bounds no rows are kept, and the list must not grow either.
+      for (const table of unknownIn) last.unknownIn.add(table);
+      last.end = position;
+    } else {
+      this.changes.transactions.push({ rows, unknownIn, end: position });
+    }
+    this.kept.rows += rows.length;
+    this.kept.bytes += bytes;
+  }
 }
 
 function addTag(tags: Set<Tag>, tag: Tag): void {

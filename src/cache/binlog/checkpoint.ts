@@ -12,15 +12,20 @@ export interface Checkpoint extends Position {
   serverId?: number;
 }
 
-export async function readCheckpoint(db: Queryable): Promise<Checkpoint | undefined> {
+export async function readCheckpoint(db: Queryable, lock = ''): Promise<Checkpoint | undefined> {
   const rows = await db.query<(Position & { id: number })[]>(
-    `SELECT id, file, position FROM ${CHECKPOINT_TABLE}`,
+    `SELECT id, file, position FROM ${CHECKPOINT_TABLE} ${lock}`,
   );
   const stored = rows.find(({ id }) => id === POSITION_ROW);
   const server = rows.find(({ id }) => id === SERVER_ROW);
   // Some drivers give a BIGINT as a string.
   const serverId = server && Number(server.position);
   return stored && { file: stored.file, position: Number(stored.position), serverId };
+}
+
+/** For two positions in one server's log, whose files are numbered. */
+export function isAfter(a: Position, b: Position): boolean {
+  return (a.file.localeCompare(b.file, 'en', { numeric: true }) || a.position - b.position) > 0;
 }
 
 export async function storeCheckpoint(

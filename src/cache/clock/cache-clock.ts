@@ -11,7 +11,7 @@ import type { Stamp, Stamped } from './stamp.js';
  * The freshness window: how long after a poll was sent a read may rely on it. It is no option,
  * because all replicas must agree on it.
  */
-const FRESHNESS_MS = 100;
+export const FRESHNESS_MS = 100;
 /** A checksum reads every bucket in use, so they come at most this fast: every 2 s with all. */
 const CHECKSUM_BUCKETS_PER_MS = 32;
 

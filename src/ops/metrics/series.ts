@@ -156,4 +156,29 @@ export const SERIES: Series[] = [
     help: 'Retention tasks that failed, and answers that could not be packed',
     read: ({ retention }) => retention?.failures ?? 0,
   },
+  {
+    name: 'catalog_events_numbered_total',
+    help: 'Events that this replica moved from the outbox to the feed',
+    read: ({ events }) => events?.numbered ?? 0,
+  },
+  {
+    name: 'catalog_events_pruned_total',
+    help: 'Old events that this replica deleted',
+    read: ({ events }) => events?.pruned ?? 0,
+  },
+  {
+    name: 'catalog_event_lag_seconds',
+    help: 'Age of the oldest committed event that cannot be read yet',
+    read: ({ events }) => (events?.lagMs ?? 0) / 1000,
+  },
+  {
+    name: 'catalog_event_numbering_failures_total',
+    help: 'Polls of the feed and passes of numbering that failed',
+    read: ({ events }) => events?.failures ?? 0,
+  },
+  {
+    name: 'catalog_event_waiters',
+    help: 'Readers that wait for an event',
+    read: ({ events }) => events?.waiters ?? 0,
+  },
 ];

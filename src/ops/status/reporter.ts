@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { BinlogFollower, CacheCounters, MemoryTier } from '../../cache/index.js';
+import { EventPruner, FeedPoller } from '../../events/index.js';
 import { LockService } from '../../lock/index.js';
 import { BackgroundJobs } from '../../platform/background-jobs.js';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
@@ -35,6 +36,8 @@ export class Reporter {
     private readonly locks: LockService,
     private readonly stock: StockCounters,
     private readonly retention: RetentionJob,
+    private readonly feed: FeedPoller,
+    private readonly pruner: EventPruner,
     private readonly jobs: BackgroundJobs,
   ) {}
 
@@ -53,6 +56,7 @@ export class Reporter {
       locks: this.locks.counters(),
       stock: { ...this.stock },
       retention: this.retention.totals,
+      events: { ...this.feed.report, pruned: this.pruner.pruned },
       jobFailures: this.jobs.failures,
     };
   }

@@ -72,6 +72,16 @@ export const replicaReportSchema = z
       rowWaitTimeouts: count.optional().describe('Batches that gave up waiting for a row'),
       queueLength: count.describe('Operations that await their answer now'),
     }),
+    events: z
+      .object({
+        lastId: count.describe('Of the newest event that this replica has seen'),
+        numbered: count,
+        pruned: count,
+        failures: count.describe('Polls and passes of numbering that failed'),
+        lagMs: count.describe('The age of the oldest committed event that is not numbered yet'),
+        waiters: count.describe('Readers that wait for an event now'),
+      })
+      .optional(),
     jobFailures: z.record(z.string(), count).optional().describe('Failed runs, by background job'),
     retention: z
       .object({

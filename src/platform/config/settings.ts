@@ -63,6 +63,8 @@ const fields = z.object({
   STOCK_KEY_RETENTION_DAYS: whole(0, 36_500).default(0),
   STOCK_LEDGER_RETENTION_DAYS: whole(0, 36_500).default(0),
 
+  EVENT_RETENTION_DAYS: whole(0, 36_500).default(30),
+
   SEED_DEMO: flag.default(false),
   CURRENCY: z
     .string()

@@ -11,8 +11,8 @@ export type Mode = 'read' | 'snapshot' | 'write' | 'pipeline';
 /** Checkout has connections of its own, so that no other work can leave it without one. */
 export type Pool = 'general' | 'checkout';
 
-/** One each for the two batch queues, for expiry, and for reading reservations. */
-export const CHECKOUT_CONNECTIONS = 4;
+/** One each for the two batch queues, for expiry, for reading reservations and for numbering events. */
+export const CHECKOUT_CONNECTIONS = 5;
 
 /** The kinds of database error that correct code can meet. */
 export type Failure =

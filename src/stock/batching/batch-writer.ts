@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { EventLog } from '../../events/index.js';
 import { Database } from '../../platform/database/database.js';
 import { LockWaitTimeout, type Pipeline } from '../../platform/database/pipeline.js';
 import { ThrottledLog } from '../../platform/throttled-log.js';
@@ -8,6 +9,7 @@ import type { Draft } from '../operations/draft.js';
 import type { Decision, Operation } from '../operations/operation.js';
 import { StockClock } from '../stock-clock.js';
 import { StockCounters } from '../stock-counters.js';
+import { eventsOf } from '../stock-events.js';
 import { commitDraft, openDraft } from '../store/draft-store.js';
 
 /** Many times what a batch keeps its rows for. Past it, the other transaction is not a batch. */
@@ -34,6 +36,7 @@ export class BatchWriter {
     private readonly database: Database,
     private readonly clock: StockClock,
     private readonly counters: StockCounters,
+    private readonly events: EventLog,
   ) {}
 
   /** Resolves after the commit, with a verdict for each operation. */
@@ -62,8 +65,9 @@ export class BatchWriter {
     const decisions = operations.map((each, at) =>
       missing[at]!.length === 0 ? decide(draft, each) : undefined,
     );
+    const events = this.events.toStatements(eventsOf(draft));
     // A row that was skipped looks like one that does not exist. The commit tells them apart.
-    const existing = await commitDraft(tx, draft, missing.flat());
+    const existing = await commitDraft(tx, draft, events, missing.flat());
 
     return operations.map((operation, at) => {
       const busySkus = missing[at]!.filter((sku) => existing.has(sku));

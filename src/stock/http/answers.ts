@@ -45,6 +45,7 @@ export const movementAnswer = z
     reservedDelta: z.int(),
     reason: z.string().nullable(),
     reference: z.string().nullable(),
+    actor: z.string().nullable().describe('The name of the token that made it'),
     operationId: id.nullable().describe('Null for the quantity that a SKU was created with'),
     createdAt: z.iso.datetime(),
   })

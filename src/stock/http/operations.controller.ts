@@ -96,7 +96,7 @@ export class StockOperationsController {
       const expected = `is a required header, of 1 to ${MAX_KEY_LENGTH} characters`;
       throw Problem.invalid('Idempotency-Key', expected);
     }
-    const success = await this.stock.apply(key, request);
+    const success = await this.stock.apply(key, request, reply.request.actor);
     if (success.replayed) reply.header('idempotent-replayed', 'true');
     reply.type('application/json; charset=utf-8').send(success.answer());
   }

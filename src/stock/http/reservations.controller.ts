@@ -1,5 +1,6 @@
 import { applyDecorators, Body, Controller, Get, Header, Param, Post, Query } from '@nestjs/common';
 import type { z } from 'zod';
+import { Actor } from '../../platform/http/actor.js';
 import { Endpoint, type EndpointOptions } from '../../platform/http/endpoint.js';
 import { pageOf, type Page } from '../../platform/pagination.js';
 import { idParam } from '../../platform/schemas.js';
@@ -48,14 +49,20 @@ export class ReservationsController {
 
   @Post(':id/confirm')
   @OnReservation('Sell the held units', 'stock:sell', 'expired', 'released')
-  confirm(@Param('id', { schema: idParam }) id: number): Promise<string> {
-    return this.reservations.step(id, { kind: 'confirm' });
+  confirm(
+    @Param('id', { schema: idParam }) id: number,
+    @Actor() actor: string | null,
+  ): Promise<string> {
+    return this.reservations.step(id, { kind: 'confirm' }, actor);
   }
 
   @Post(':id/release')
   @OnReservation('Put the held units back on sale', 'stock:sell', 'confirmed')
-  release(@Param('id', { schema: idParam }) id: number): Promise<string> {
-    return this.reservations.step(id, { kind: 'release' });
+  release(
+    @Param('id', { schema: idParam }) id: number,
+    @Actor() actor: string | null,
+  ): Promise<string> {
+    return this.reservations.step(id, { kind: 'release' }, actor);
   }
 
   @Post(':id/extend')
@@ -69,7 +76,8 @@ export class ReservationsController {
   extend(
     @Param('id', { schema: idParam }) id: number,
     @Body({ schema: extensionSchema }) body: z.output<typeof extensionSchema>,
+    @Actor() actor: string | null,
   ): Promise<string> {
-    return this.reservations.step(id, { kind: 'extend', ...body });
+    return this.reservations.step(id, { kind: 'extend', ...body }, actor);
   }
 }

@@ -8,7 +8,7 @@ import { planChanges } from './rules.js';
 
 /** Applies all lines of a count, an adjustment, a deduction or a reservation, or none; and once. */
 export function decideKeyed(draft: Draft, operation: KeyedOperation): Decision {
-  const { request, key, otherKey, fingerprint } = operation;
+  const { request, key, otherKey, fingerprint, actor } = operation;
   const earlier = draft.receipts.get(key) ?? draft.receipts.get(otherKey);
   if (earlier) return earlier.fingerprint === fingerprint ? success(earlier, true) : keyReused();
 
@@ -18,7 +18,7 @@ export function decideKeyed(draft: Draft, operation: KeyedOperation): Decision {
   const receipt: Receipt = { id: 0, key, fingerprint, answer: '' };
   const reference = request.reference ?? null;
   const reason = request.kind === 'adjustment' ? request.reason : null;
-  const cause = { operation: receipt, type: request.kind, reference, reason };
+  const cause = { operation: receipt, type: request.kind, reference, reason, actor };
   for (const change of changes) draft.move(change, cause);
 
   const items = request.items.map((line, at) =>

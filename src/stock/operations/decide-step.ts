@@ -14,7 +14,8 @@ const SATISFIED_BY: Record<Step['kind'], ReservationStatus[]> = {
 };
 
 /** A reservation leaves `held` once, and that is when its units move. */
-export function decideStep(draft: Draft, { request, reservationId }: StepOperation): Decision {
+export function decideStep(draft: Draft, operation: StepOperation): Decision {
+  const { request, reservationId } = operation;
   const reservation = draft.reservations.get(reservationId);
   if (!reservation) return Problem.notFound('reservation', reservationId);
   // Only a row deleted by hand is missing, and that must not fail the whole batch.
@@ -22,9 +23,9 @@ export function decideStep(draft: Draft, { request, reservationId }: StepOperati
   if (lost) return Problem.notFound('sku', lost.sku);
   const wasHeld = reservation.status === 'held';
 
-  // The deadline decides, and not whether a sweep has come by yet.
-  if (isOverdue(reservation, draft.now)) end(draft, reservation, 'expired');
-  else if (wasHeld) take(draft, reservation, request);
+  // The deadline decides, and not whether a sweep has come by yet. No caller is its actor.
+  if (isOverdue(reservation, draft.now)) end(draft, reservation, 'expired', null);
+  else if (wasHeld) take(draft, reservation, operation);
 
   const { id, status } = reservation;
   if (!SATISFIED_BY[request.kind].includes(status)) {
@@ -35,18 +36,27 @@ export function decideStep(draft: Draft, { request, reservationId }: StepOperati
   return { replayed: !changed, answer: () => JSON.stringify(answer) };
 }
 
-function take(draft: Draft, reservation: Reservation, step: Step): void {
-  if (step.kind === 'confirm') end(draft, reservation, 'confirmed');
-  if (step.kind === 'release') end(draft, reservation, 'released');
+function take(
+  draft: Draft,
+  reservation: Reservation,
+  { request: step, actor }: StepOperation,
+): void {
+  if (step.kind === 'confirm') end(draft, reservation, 'confirmed', actor);
+  if (step.kind === 'release') end(draft, reservation, 'released', actor);
   if (step.kind === 'extend') {
     draft.updateReservation(reservation, { expiresAt: draft.now + step.ttlSeconds * 1000 });
   }
 }
 
-function end(draft: Draft, reservation: Reservation, status: keyof typeof MOVEMENT): void {
+function end(
+  draft: Draft,
+  reservation: Reservation,
+  status: keyof typeof MOVEMENT,
+  actor: string | null,
+): void {
   draft.updateReservation(reservation, { status });
   const { reference } = reservation;
-  const cause = { operation: reservation, type: MOVEMENT[status], reference, reason: null };
+  const cause = { operation: reservation, type: MOVEMENT[status], reference, reason: null, actor };
   for (const { sku, held } of reservation.lines) {
     const onHandDelta = status === 'confirmed' ? -held : 0;
     draft.move({ item: draft.items.get(sku)!, onHandDelta, reservedDelta: -held }, cause);

@@ -9,6 +9,7 @@ export interface Cause {
   type: Movement['type'];
   reference: string | null;
   reason: string | null;
+  actor: string | null;
 }
 
 export interface Change {

@@ -36,12 +36,15 @@ export interface KeyedOperation {
   key: string;
   otherKey: string;
   fingerprint: string;
+  /** Not in the fingerprint: a retry may come with another token. */
+  actor: string | null;
 }
 
 export interface StepOperation {
   request: Step;
   skus: string[];
   reservationId: number;
+  actor: string | null;
 }
 
 /** The unit that is queued, decided and answered. Its `skus` are sorted. */
@@ -57,7 +60,11 @@ export interface Success {
 
 export type Decision = Success | Problem;
 
-export function keyedOperation(key: string, request: KeyedRequest): KeyedOperation {
+export function keyedOperation(
+  key: string,
+  request: KeyedRequest,
+  actor: string | null,
+): KeyedOperation {
   const lines = request.items.toSorted((a, b) => (a.sku < b.sku ? -1 : 1));
   const skus = lines.map((line) => line.sku);
   return {
@@ -66,6 +73,7 @@ export function keyedOperation(key: string, request: KeyedRequest): KeyedOperati
     key,
     otherKey: otherSpelling(key),
     fingerprint: fingerprintOf(request, lines),
+    actor,
   };
 }
 

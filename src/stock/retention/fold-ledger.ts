@@ -87,6 +87,7 @@ function toBalanceRow({ id, onHandDelta, reservedDelta, createdAt }: Row): SqlRo
     reserved_delta: reservedDelta,
     reason: 'balance brought forward',
     reference: null,
+    actor: null,
     operation_id: null,
     created_at: createdAt,
   };

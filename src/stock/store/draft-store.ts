@@ -42,8 +42,8 @@ export async function openDraft(
 }
 
 /**
- * Writes the draft's changes and commits, in one round trip, which gives new receipts their ids.
- * Returns those of `unseenSkus` that exist.
+ * Writes the draft's changes and events and commits, in one round trip, which gives new receipts
+ * their ids. Returns those of `unseenSkus` that exist.
  *
  * If a batch on other SKUs has taken one of the keys meanwhile, the unique index fails the
  * transaction, and its rerun finds that receipt.
@@ -51,6 +51,7 @@ export async function openDraft(
 export async function commitDraft(
   tx: Pipeline,
   draft: Draft,
+  events: Iterable<Statement>,
   unseenSkus: string[],
 ): Promise<Set<string>> {
   const { newReceipts, now } = draft;
@@ -79,11 +80,13 @@ export async function commitDraft(
           reservedDelta: change.reservedDelta,
           reason: cause.reason,
           reference: cause.reference,
+          actor: cause.actor,
           operationId: idOf(cause.operation),
           createdAt: now,
         })),
       ),
     ],
+    events,
     existing: selectSkus(unseenSkus),
   });
 

@@ -21,6 +21,8 @@ export interface Movement {
   reservedDelta: number;
   reason: string | null;
   reference: string | null;
+  /** The name of the token that made it. */
+  actor: string | null;
   /** Null for the quantity that a SKU was created with. */
   operationId: number | null;
   createdAt: number;
@@ -37,6 +39,7 @@ export function insertMovements(movements: NewMovement[]): Iterable<Statement> {
     reserved_delta: movement.reservedDelta,
     reason: movement.reason,
     reference: movement.reference,
+    actor: movement.actor,
     operation_id: movement.operationId,
     created_at: movement.createdAt,
   }));
@@ -63,7 +66,7 @@ export function searchMovements(
   });
   return db.query(
     `SELECT id, sku, type, on_hand_delta AS onHandDelta, reserved_delta AS reservedDelta, reason,
-      reference, operation_id AS operationId, created_at AS createdAt
+      reference, actor, operation_id AS operationId, created_at AS createdAt
       FROM stock_movement${index} ${where} ORDER BY id LIMIT ?`,
     [...parameters, limit],
   );
