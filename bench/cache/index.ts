@@ -6,7 +6,7 @@ import { throughput } from './throughput.js';
 
 const method = `Requests a second come from wrk with 64 connections against one replica on the
 database and Redis, at the default log level. The menu is generated: 1,420 categories with Chinese
-names. Each figure is the median of three 3-second runs, which alternate with the baseline's. Bare
+names. Each figure is the median of seven 1-second runs, which alternate with the baseline's. Bare
 \`node:http\` sends the same body from memory with two headers; the other baseline is the same server
 doing a Redis \`GET\`, \`JSON.parse\` and \`JSON.stringify\` per request. nginx has one worker.
 It sends the same bytes from a file with \`sendfile\`, or passes requests to the replica by our proxy

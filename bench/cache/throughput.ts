@@ -12,7 +12,7 @@ import { type Context, median, type Row, wrk } from '../support/index.js';
 import { generateMenu } from './menu.js';
 
 const MENU = '/index/catalog.json';
-const ROUNDS = 3;
+const ROUNDS = 7;
 
 interface Baseline {
   name: string;
@@ -76,12 +76,12 @@ export async function throughput(context: Context): Promise<Row[]> {
     return perSecond;
   }
 
-  /** The two take turns, so that a slow moment of the machine hits both. */
+  /** The two take short turns, so that a slow moment of the machine hits both. */
   async function compare(name: string, url: string, base: Baseline, headers = {}): Promise<Row> {
     const [ours, theirs]: [number[], number[]] = [[], []];
     for (let round = 0; round < (context.quick ? 1 : ROUNDS); round++) {
-      ours.push(await rate(url, headers, context.seconds(3)));
-      theirs.push(await rate(base.url, headers, context.seconds(3)));
+      ours.push(await rate(url, headers, 1));
+      theirs.push(await rate(base.url, headers, 1));
     }
     const baseline = { name: base.name, value: median(theirs) };
     return { name, value: median(ours), unit: 'requests/s', baseline };

@@ -8,7 +8,7 @@ import { type Context, median, type Row } from '../support/index.js';
 import { cartsOf, drive, ordersOf, settledOnHand, zipfCarts } from './load.js';
 import { seedSkus, SKU_COUNT } from './seed.js';
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 const WARM_UP_SECONDS = 4;
 const CROWD = 1000;
 
@@ -59,7 +59,7 @@ export async function carts(
   for (let round = 0; round < (context.quick ? 1 : ROUNDS); round++) {
     for (const workload of WORKLOADS) {
       for (const [name, shop] of Object.entries(shops)) {
-        const { perSecond, others } = await sell(shop, workload, context.seconds(3));
+        const { perSecond, others } = await sell(shop, workload, 2);
         (rates[`${name} ${workload}`] ??= []).push(perSecond);
         if (shop === shops.ours) failed += others;
       }

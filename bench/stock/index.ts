@@ -25,7 +25,7 @@ with Redis and the database. Commits are durable: \`innodb_flush_log_at_trx_comm
 \`sync_binlog=1\`. The redo log has 1 GB. Every order has a new random key and a reference, and a cart has three lines. Zipf
 gives the nth of 10,000 SKUs a weight of 1/n. Release 0.1.0 is built from git history, and has three
 replicas and a database of its own. The 1 ms is added to each round trip by a proxy, which shares the
-processors. After a warm-up, rivals take turns for three rounds, and a figure is the median.
+processors. After a warm-up, rivals take turns for three to five rounds, and a figure is the median.
 
 The other baselines are three processes of bare \`node:http\`. Two of them write the same tables and
 ledger, but keep no idempotency record; each round checks the units gone against the orders answered.
