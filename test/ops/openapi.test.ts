@@ -45,9 +45,9 @@ describe('the OpenAPI document', () => {
       'GET /products',
       'GET /products/{id}',
     ]);
-    expect(namesOf('service').filter((name) => !/^\w+ \/stock\/|^GET \/users/.test(name))).toEqual(
-      [],
-    );
+    expect(
+      namesOf('service').filter((name) => !/^\w+ \/stock\/|^GET \/(users|events)/.test(name)),
+    ).toEqual([]);
     expect(namesOf('any')).toEqual(['GET /token']);
     expect(namesOf('metrics')).toEqual(['GET /metrics']);
   });

@@ -23,6 +23,7 @@ const SECTIONS = [
   { name: 'Products', paths: /^\/(availability|(admin\/)?products)/, about: 'What is for sale' },
   { name: 'Imports', paths: /^\/imports/, about: 'A whole catalog from a file' },
   { name: 'Stock', paths: /^\/stock/, about: 'Quantities, reservations and the ledger' },
+  { name: 'Events', paths: /^\/events/, about: 'The feed of changes' },
   { name: 'Users', paths: /^\/users/, about: 'A cached directory' },
   { name: 'Tokens', paths: /^\/(admin\/)?token/, about: 'Who may do what' },
   { name: 'Operations', paths: /^\/($|admin|health|metrics)/, about: 'Watch and run the service' },
