@@ -17,8 +17,11 @@ export function tagOf(table: string, id?: number | string): Tag {
 export const BUCKET_COUNT = 65_536;
 const ALL_BUCKET = 0;
 
-/** Past this many rows, naming their table keeps the write and every replica's poll small. */
-const MAX_ROWS_PER_TABLE = 256;
+/**
+ * Past this many rows, naming their table keeps the write and every replica's next poll small.
+ * This many already fill 7% of the buckets, and so void that share of all other entries.
+ */
+const MAX_ROWS_PER_TABLE = 5000;
 
 const bucketOf = (text: string): number => 1 + (crc32(text) % (BUCKET_COUNT - 1));
 const anyRowOf = (table: string): number => bucketOf(`${table}:any`);

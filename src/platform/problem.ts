@@ -1,3 +1,11 @@
+export interface FieldError {
+  field: string;
+  message: string;
+}
+
+/** `detail` names this many fields. `errors` may list thousands. */
+const MAX_IN_DETAIL = 20;
+
 /**
  * An expected refusal, sent as RFC 9457 problem+json. Programs branch on `code`, which never
  * changes; `message` is for people; `members` are added to the body.
@@ -16,9 +24,10 @@ export class Problem extends Error {
     return Problem.invalidFields([{ field, message }]);
   }
 
-  static invalidFields(errors: { field: string; message: string }[]): Problem {
-    const detail = errors.map(({ field, message }) => `${field}: ${message}`).join('; ');
-    return new Problem(400, 'invalid_request', detail, { errors });
+  static invalidFields(errors: FieldError[]): Problem {
+    const faults = errors.slice(0, MAX_IN_DETAIL).map(({ field, message }) => `${field}: ${message}`);
+    if (errors.length > MAX_IN_DETAIL) faults.push(`and ${errors.length - MAX_IN_DETAIL} more`);
+    return new Problem(400, 'invalid_request', faults.join('; '), { errors });
   }
 
   /** `notFound('product', 7)` has the code `product_not_found`. */

@@ -2,7 +2,10 @@ import { Injectable, type ArgumentMetadata, type PipeTransform } from '@nestjs/c
 import type { z } from 'zod';
 import { Problem } from '../problem.js';
 
-const MAX_REPORTED = 20;
+/** Past this many faults, only the first of each further line of a list is reported. */
+const MAX_IN_FULL = 20;
+/** No list may be longer. */
+const MAX_LINES = 5000;
 
 /** Applies the zod schema of `@Body({ schema })`, `@Query` or `@Param`, and names what is wrong. */
 @Injectable()
@@ -17,9 +20,20 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, part: string, 
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   throw Problem.invalidFields(
-    result.error.issues.slice(0, MAX_REPORTED).map(({ path, message }) => ({
+    worthReporting(result.error.issues).map(({ path, message }) => ({
       field: (name ? [name, ...path] : path).join('.') || part,
       message,
     })),
   );
+}
+
+function worthReporting(issues: z.core.$ZodIssue[]): z.core.$ZodIssue[] {
+  const lines = new Set<string>();
+  return issues.filter(({ path }, at) => {
+    if (lines.size > MAX_LINES) return false;
+    const line = path.slice(0, path.findIndex((key) => typeof key === 'number') + 1).join('.');
+    const isNew = !lines.has(line);
+    lines.add(line);
+    return at < MAX_IN_FULL || isNew;
+  });
 }

@@ -6,11 +6,11 @@ import { ThrottledLog } from '../../platform/throttled-log.js';
 import { decideKeyed } from '../operations/decide-keyed.js';
 import { decideStep } from '../operations/decide-step.js';
 import type { Draft } from '../operations/draft.js';
-import type { Decision, Operation } from '../operations/operation.js';
+import { skipsBadLines, type Decision, type Operation } from '../operations/operation.js';
 import { StockClock } from '../stock-clock.js';
 import { StockCounters } from '../stock-counters.js';
 import { eventsOf } from '../stock-events.js';
-import { commitDraft, openDraft } from '../store/draft-store.js';
+import { commitDraft, findExistingSkus, openDraft } from '../store/draft-store.js';
 
 /** Many times what a batch keeps its rows for. Past it, the other transaction is not a batch. */
 export const ROW_WAIT_MS = 250;
@@ -60,22 +60,28 @@ export class BatchWriter {
     const draft = await openDraft(tx, operations, wait.skus, ROW_WAIT_MS, () => this.clock.now());
     wait.onLocked?.();
 
-    const missingOf = ({ skus }: Operation): string[] => skus.filter((s) => !draft.items.has(s));
-    const missing = operations.map(missingOf);
-    const decisions = operations.map((each, at) =>
-      missing[at]!.length === 0 ? decide(draft, each) : undefined,
-    );
-    const events = this.events.toStatements(eventsOf(draft));
-    // A row that was skipped looks like one that does not exist. The commit tells them apart.
-    const existing = await commitDraft(tx, draft, events, missing.flat());
-
-    return operations.map((operation, at) => {
-      const busySkus = missing[at]!.filter((sku) => existing.has(sku));
-      if (busySkus.length > 0) return { busySkus };
-      // What is still undecided names an unknown SKU, so it is refused and has nothing to write.
-      return decisions[at] ?? decide(draft, operation);
+    // A row that was skipped looks like one that does not exist, and only a read tells them apart.
+    const missing = operations.map(({ skus }) => skus.filter((sku) => !draft.items.has(sku)));
+    // A count that skips bad lines writes although a SKU is unknown, so it needs that read first.
+    const skips = operations.map(({ request }) => skipsBadLines(request));
+    const busy = await findExistingSkus(tx, missing.filter((_, at) => skips[at]).flat());
+    const verdicts = operations.map((operation, at) => {
+      if (missing[at]!.length === 0) return decide(draft, operation);
+      return skips[at] ? deferOrDecide(draft, operation, busy) : undefined;
     });
+
+    // Any other is deferred or refused, and writes nothing. Its read goes with the commit.
+    const unseen = missing.filter((_, at) => !skips[at]).flat();
+    const events = this.events.toStatements(eventsOf(draft));
+    const existing = await commitDraft(tx, draft, events, unseen);
+    return operations.map((each, at) => verdicts[at] ?? deferOrDecide(draft, each, existing));
   }
+}
+
+/** `existing` has those of the operation's SKUs that the draft lacks, and that exist all the same. */
+function deferOrDecide(draft: Draft, operation: Operation, existing: Set<string>): Verdict {
+  const busySkus = operation.skus.filter((sku) => existing.has(sku));
+  return busySkus.length > 0 ? { busySkus } : decide(draft, operation);
 }
 
 function decide(draft: Draft, operation: Operation): Decision {

@@ -1,4 +1,4 @@
-import type { Operation, Success } from '../operations/operation.js';
+import { malformedLines, type Operation, type Success } from '../operations/operation.js';
 
 /** An operation from its admission to its answer. */
 export interface PendingOperation {
@@ -17,7 +17,8 @@ export interface PendingOperation {
 }
 
 /** One for every ten lines, or for every thousand characters of SKUs if that is more. */
-export function weightOf({ skus }: Operation): number {
+export function weightOf(operation: Operation): number {
+  const skus = operation.skus.concat(malformedLines(operation.request).map(({ sku }) => sku ?? ''));
   const characters = skus.reduce((sum, sku) => sum + sku.length, 0);
   return Math.ceil(Math.max(skus.length / 10, characters / 1000));
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { lineErrorSchema } from '../../platform/http/lines.js';
 import { id } from '../../platform/schemas.js';
 import { RESERVATION_STATUSES } from '../reservation.js';
 import { MOVEMENT_TYPES } from '../store/ledger.js';
@@ -19,7 +20,9 @@ function receiptOf(line: z.ZodRawShape): z.ZodObject {
   return z.object({ id, items: z.array(z.object({ ...line, ...levelAnswer.shape })) });
 }
 
-export const countAnswer = receiptOf({ expectedOnHand: z.int().optional() });
+export const countAnswer = receiptOf({ expectedOnHand: z.int().optional() }).extend({
+  errors: z.array(lineErrorSchema).optional().describe('With `onError`: the lines that were skipped'),
+});
 export const adjustmentAnswer = receiptOf({ delta: z.int() });
 export const deductionAnswer = receiptOf({ quantity: z.int() });
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { checkedLines, onError } from '../../platform/http/lines.js';
 import { pageQuery } from '../../platform/pagination.js';
 import { MAX_NAME_LENGTH, name, repeatable, text } from '../../platform/schemas.js';
 import { MAX_QUANTITY, sku } from '../item.js';
@@ -49,14 +50,18 @@ const countLine = z.strictObject({
   expectedOnHand: signed.optional().describe('Refuse the count unless this is on hand now'),
 });
 
-export const countSchema = z.strictObject({
-  items: lines(countLine, MAX_COUNT_LINES).superRefine((items, context) => {
-    const seen = new Set<string>();
-    const at = items.findIndex(({ sku }) => seen.size === seen.add(sku).size);
-    if (at >= 0) context.addIssue({ code: 'custom', path: [at, 'sku'], message: 'is repeated' });
-  }),
-  reference: reference.nullish(),
-});
+export const countSchema = z
+  .strictObject({
+    items: checkedLines(countLine, MAX_COUNT_LINES),
+    reference: reference.nullish(),
+    onError: onError.optional(),
+  })
+  .transform(({ items: { valid, malformed }, ...count }, context) => {
+    for (const { path, message } of count.onError === 'skip' ? [] : malformed) {
+      context.addIssue({ code: 'custom', path, message });
+    }
+    return { ...count, items: [...valid.values()], malformed };
+  });
 
 const adjustmentLine = z.strictObject({
   sku,

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import type { MalformedLine, OnError } from '../../platform/http/lines.js';
 import type { Problem } from '../../platform/problem.js';
 
 export interface OrderLine {
@@ -19,7 +20,7 @@ export interface CountLine {
 
 /** What a caller asks for under an idempotency key. No two lines have the same SKU. */
 export type KeyedRequest = { reference?: string | null } & (
-  | { kind: 'count'; items: CountLine[] }
+  | { kind: 'count'; items: CountLine[]; onError?: OnError; malformed?: MalformedLine[] }
   | { kind: 'adjustment'; items: AdjustmentLine[]; reason: string }
   | { kind: 'deduction'; items: OrderLine[] }
   | { kind: 'reservation'; items: OrderLine[]; ttlSeconds: number }
@@ -60,11 +61,17 @@ export interface Success {
 
 export type Decision = Success | Problem;
 
-export function keyedOperation(
-  key: string,
-  request: KeyedRequest,
-  actor: string | null,
-): KeyedOperation {
+/** Whether it applies its good lines although it has bad ones. */
+export function skipsBadLines(request: Operation['request']): boolean {
+  return request.kind === 'count' && request.onError === 'skip';
+}
+
+/** The lines of a count that failed validation, and are only there to be reported. */
+export function malformedLines(request: Operation['request']): MalformedLine[] {
+  return (request.kind === 'count' && request.malformed) || [];
+}
+
+export function keyedOperation(key: string, request: KeyedRequest, actor: string | null): KeyedOperation {
   const lines = request.items.toSorted((a, b) => (a.sku < b.sku ? -1 : 1));
   const skus = lines.map((line) => line.sku);
   return {
@@ -95,7 +102,7 @@ function fingerprintOf(
   request: KeyedRequest,
   lines: Partial<OrderLine & AdjustmentLine & CountLine>[],
 ): string {
-  const meaning = [
+  const meaning: unknown[] = [
     request.kind,
     request.reference,
     'reason' in request ? request.reason : null,
@@ -106,5 +113,8 @@ function fingerprintOf(
       line.expectedOnHand,
     ]),
   ];
+  if (request.kind === 'count' && request.onError) {
+    meaning.push(request.onError, malformedLines(request).map(({ sku }) => sku).sort());
+  }
   return hash('sha256', JSON.stringify(meaning), 'base64url').slice(0, 22);
 }

@@ -1,78 +1,71 @@
-import { Problem } from '../../platform/problem.js';
 import { canSell, MAX_QUANTITY, type Item } from '../item.js';
 import type { Change } from './draft.js';
 import type { AdjustmentLine, CountLine, KeyedRequest, OrderLine } from './operation.js';
 
-type ItemOf = (line: { sku: string }) => Item;
+type Line = KeyedRequest['items'][number];
 
-interface Shortage {
-  sku: string;
-  requested: number;
-  available: number;
+/** Why a line cannot be applied. */
+export type Fault = { sku: string } & (
+  | { code: 'sku_not_found' }
+  | { code: 'count_mismatch'; onHand: number; expectedOnHand: number }
+  | { code: 'insufficient_stock'; requested: number; available: number }
+  /** A quantity would pass `MAX_QUANTITY`. */
+  | { code: 'invalid_request' }
+);
+
+export interface Plan {
+  /** The good lines, and one change for each. */
+  lines: Line[];
+  changes: Change[];
+  /** One for each other line. */
+  faults: Fault[];
 }
 
-/** One change for each line of the request, or why none may be made. It changes nothing itself. */
-export function planChanges(request: KeyedRequest, items: Map<string, Item>): Change[] | Problem {
-  const unknown = request.items.find(({ sku }) => items.get(sku)?.retired ?? true);
-  if (unknown) return Problem.notFound('sku', unknown.sku);
-  const plan = planKind(request, ({ sku }) => items.get(sku)!);
-  if (plan instanceof Problem) return plan;
-  const overflow = plan.find(overflows);
-  if (!overflow) return plan;
-  const sku = JSON.stringify(overflow.item.sku);
-  return Problem.invalid('items', `would take a quantity of SKU ${sku} past ±${MAX_QUANTITY}`);
-}
-
-function planKind(request: KeyedRequest, itemOf: ItemOf): Change[] | Problem {
-  if (request.kind === 'count') return planCount(request.items, itemOf);
-  if (request.kind === 'adjustment') return planAdjustment(request.items, itemOf);
-  return planOrder(request.items, itemOf, request.kind === 'reservation');
-}
-
-function planCount(lines: CountLine[], itemOf: ItemOf): Change[] | Problem {
-  const mismatches = lines
-    .map((line) => ({ ...line, onHand: itemOf(line).onHand }))
-    .filter(({ onHand, expectedOnHand = onHand }) => expectedOnHand !== onHand);
-  if (mismatches.length > 0) {
-    const { sku, onHand, expectedOnHand } = mismatches[0]!;
-    const detail = `SKU ${JSON.stringify(sku)} has ${onHand} on hand, not the expected ${expectedOnHand}.`;
-    return new Problem(409, 'count_mismatch', detail, { mismatches });
+/** What each line of the request would do. It changes nothing itself. */
+export function planLines(request: KeyedRequest, items: Map<string, Item>): Plan {
+  const plan: Plan = { lines: [], changes: [], faults: [] };
+  for (const line of request.items) {
+    const outcome = planLine(request.kind, line, items.get(line.sku));
+    if ('code' in outcome) {
+      plan.faults.push(outcome);
+    } else if (overflows(outcome)) {
+      plan.faults.push({ sku: line.sku, code: 'invalid_request' });
+    } else {
+      plan.lines.push(line);
+      plan.changes.push(outcome);
+    }
   }
-  return lines.map((line) => {
-    const item = itemOf(line);
-    return { item, onHandDelta: line.onHand - item.onHand, reservedDelta: 0 };
-  });
+  return plan;
+}
+
+function planLine(kind: KeyedRequest['kind'], line: Line, item?: Item): Change | Fault {
+  if (!item || item.retired) return { sku: line.sku, code: 'sku_not_found' };
+  if ('onHand' in line) return planCount(line, item);
+  if ('delta' in line) return planAdjustment(line, item);
+  return planOrder(line, item, kind === 'reservation');
+}
+
+function planCount(line: CountLine, item: Item): Change | Fault {
+  const { sku, onHand } = item;
+  const { expectedOnHand = onHand } = line;
+  if (expectedOnHand !== onHand) return { code: 'count_mismatch', sku, onHand, expectedOnHand };
+  return { item, onHandDelta: line.onHand - onHand, reservedDelta: 0 };
 }
 
 /** No policy applies: a backorder is a promise to a buyer, and a missing unit cannot be written off. */
-function planAdjustment(lines: AdjustmentLine[], itemOf: ItemOf): Change[] | Problem {
-  const shortages = lines
-    .map((line) => shortageOf(itemOf(line), -line.delta))
-    .filter(({ requested, available }) => requested > 0 && requested > available);
-  if (shortages.length > 0) return insufficient(shortages);
-  return lines.map((line) => ({ item: itemOf(line), onHandDelta: line.delta, reservedDelta: 0 }));
+function planAdjustment({ delta }: AdjustmentLine, item: Item): Change | Fault {
+  if (delta < 0 && -delta > item.onHand - item.reserved) return shortageOf(item, -delta);
+  return { item, onHandDelta: delta, reservedDelta: 0 };
 }
 
-function planOrder(lines: OrderLine[], itemOf: ItemOf, reserves: boolean): Change[] | Problem {
-  const short = lines.filter((line) => !canSell(itemOf(line), line.quantity));
-  if (short.length > 0) {
-    return insufficient(short.map((line) => shortageOf(itemOf(line), line.quantity)));
-  }
-  return lines.map((line) => {
-    const item = itemOf(line);
-    const units = item.inventoryPolicy === 'untracked' ? 0 : line.quantity;
-    return { item, onHandDelta: reserves ? 0 : -units, reservedDelta: reserves ? units : 0 };
-  });
+function planOrder({ quantity }: OrderLine, item: Item, reserves: boolean): Change | Fault {
+  if (!canSell(item, quantity)) return shortageOf(item, quantity);
+  const units = item.inventoryPolicy === 'untracked' ? 0 : quantity;
+  return { item, onHandDelta: reserves ? 0 : -units, reservedDelta: reserves ? units : 0 };
 }
 
-function shortageOf({ sku, onHand, reserved }: Item, requested: number): Shortage {
-  return { sku, requested, available: onHand - reserved };
-}
-
-function insufficient(shortages: Shortage[]): Problem {
-  const { sku, requested, available } = shortages[0]!;
-  const detail = `SKU ${JSON.stringify(sku)} has ${available} available, and ${requested} requested.`;
-  return new Problem(409, 'insufficient_stock', detail, { shortages });
+function shortageOf({ sku, onHand, reserved }: Item, requested: number): Fault {
+  return { code: 'insufficient_stock', sku, requested, available: onHand - reserved };
 }
 
 /** Bounding `available` too means that no later confirmation can overflow `onHand`. */

@@ -41,6 +41,15 @@ export async function openDraft(
   return new Draft(now(), items, toReceipts(rows.receipts), toReservations(rows.reservations));
 }
 
+/** Those of these SKUs that exist, whoever has their rows. For none, it makes no round trip. */
+export async function findExistingSkus(tx: Pipeline, skus: string[]): Promise<Set<string>> {
+  if (skus.length === 0) return new Set();
+  return toSkus((await tx.send({ existing: selectSkus(skus) })).existing);
+}
+
+const toSkus = (rows: unknown[]): Set<string> =>
+  new Set((rows as { sku: string }[]).map(({ sku }) => sku));
+
 /**
  * Writes the draft's changes and events and commits, in one round trip, which gives new receipts
  * their ids. Returns those of `unseenSkus` that exist.
@@ -92,5 +101,5 @@ export async function commitDraft(
 
   const [range] = rows.ids as IdRange[];
   newReceipts.forEach((receipt, at) => (receipt.id = range!.first + at * range!.step));
-  return new Set((rows.existing as { sku: string }[]).map(({ sku }) => sku));
+  return toSkus(rows.existing);
 }
