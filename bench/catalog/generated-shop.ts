@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { DataSource, type EntityManager } from 'typeorm';
 import { startReplica, type Env } from '../../scripts/harness/index.js';
 import { insertRows } from '../../src/platform/database/bulk-sql.js';
+import { productExtras, variantExtras } from '../../src/catalog/products/product-data.js';
 import { PARTS, productRow } from '../../src/catalog/products/product-rows.js';
 import type { ProductData } from '../../src/catalog/products/product.schemas.js';
 import { LibsqlDriver } from '../../src/platform/database/libsql-driver.js';
@@ -50,7 +51,10 @@ function dataOf(id: number, size: number): ProductData {
     published: scatter(id, 20) !== 0,
     currency: 'USD',
     images: [{ url: `/images/${id}.jpg`, alt: null }],
-    variants: [{ sku: `SKU-${id}-A`, price, inventoryPolicy: 'deny', ...plain }],
+    variants: [
+      { sku: `SKU-${id}-A`, price, inventoryPolicy: 'deny', ...plain, ...variantExtras() },
+    ],
+    ...productExtras(),
   };
 }
 

@@ -2,3 +2,4 @@ export { CacheWarmer } from './cache-warmer.js';
 export { CachedEndpoint } from './cached-endpoint.js';
 export { CachingModule } from './caching.module.js';
 export { tableIds } from './table-ids.js';
+export * from './preconditions.js';

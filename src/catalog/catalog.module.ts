@@ -1,6 +1,8 @@
 import { Module } from '@nestjs/common';
+import { EventsModule } from '../events/index.js';
 import { StockModule } from '../stock/index.js';
 import { CatalogCache } from './catalog-cache.js';
+import { CatalogEditor } from './catalog-editor.js';
 import { CategoriesController } from './categories/categories.controller.js';
 import { CategoriesService } from './categories/categories.service.js';
 import { CategoryTrees } from './categories/category-trees.js';
@@ -11,12 +13,15 @@ import { ProductViews } from './products/product-views.js';
 import { ProductWriter } from './products/product-writer.js';
 import { ProductsController } from './products/products.controller.js';
 import { ProductsService } from './products/products.service.js';
+import { VariantsController } from './variants/variants.controller.js';
+import { VariantsService } from './variants/variants.service.js';
 
 @Module({
-  imports: [StockModule],
-  controllers: [MenuController, CategoriesController, ProductsController],
+  imports: [EventsModule, StockModule],
+  controllers: [MenuController, CategoriesController, ProductsController, VariantsController],
   providers: [
     CatalogCache,
+    CatalogEditor,
     MenuService,
     CategoriesService,
     CategoryTrees,
@@ -24,7 +29,8 @@ import { ProductsService } from './products/products.service.js';
     ProductStore,
     ProductViews,
     ProductWriter,
+    VariantsService,
   ],
-  exports: [ProductStore],
+  exports: [CatalogEditor, ProductStore],
 })
 export class CatalogModule {}

@@ -1,8 +1,11 @@
 import { Inject, Injectable, Logger, type OnModuleInit } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
-import { ALL, CacheService } from '../cache/index.js';
-import { catalogRevision, lockCatalog } from '../catalog/catalog-guard.js';
+import { ALL } from '../cache/index.js';
+import { CatalogEditor, type CatalogEvent } from '../catalog/catalog-editor.js';
+import { catalogRevision } from '../catalog/catalog-guard.js';
+import { categoryEvents } from '../catalog/categories/category-events.js';
 import { insertCategories } from '../catalog/categories/category-store.js';
+import { savedEvents } from '../catalog/products/product-events.js';
 import { ProductStore } from '../catalog/products/product-store.js';
 import { SETTINGS, type Settings } from '../platform/config/settings.js';
 import { Database } from '../platform/database/database.js';
@@ -28,7 +31,7 @@ export class DemoSeeder implements OnModuleInit {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly database: Database,
-    private readonly cache: CacheService,
+    private readonly editor: CatalogEditor,
     private readonly products: ProductStore,
   ) {}
 
@@ -46,24 +49,24 @@ export class DemoSeeder implements OnModuleInit {
   }
 
   private seedIfFirst(): Promise<boolean> {
-    return this.cache.write(async (tx) => {
-      await lockCatalog(tx);
+    return this.editor.edit(null, async (tx) => {
       const isFirst = (await catalogRevision(tx)) === 1 && (await isEmpty(tx));
-      if (isFirst) await this.seed(tx);
-      return { result: isFirst, tags: isFirst ? [ALL] : [] };
+      if (!isFirst) return { result: false, events: [] };
+      return { result: true, events: await this.seed(tx), tags: [ALL] };
     });
   }
 
-  private async seed(tx: EntityManager): Promise<void> {
+  private async seed(tx: EntityManager): Promise<CatalogEvent[]> {
     await insertCategories(tx, DEMO_CATEGORIES);
     const writes = PRODUCTS.map((product) => ({ data: toDemoData(product) }));
     const variants = PRODUCTS.flatMap((product) => product.variants);
     const initialQuantities = new Map(variants.map(([sku, , onHand]) => [sku, onHand]));
-    await this.products.save(tx, writes, { initialQuantities, reference: 'demo' });
+    const ids = await this.products.save(tx, writes, { initialQuantities, reference: 'demo' });
     for (const displayName of PEOPLE) {
       const username = displayName.split(' ')[0]!.toLowerCase();
       await insertUser(tx, { username, email: `${username}@example.com`, displayName });
     }
+    return [...categoryEvents('created', DEMO_CATEGORIES), ...savedEvents(writes, ids)];
   }
 }
 

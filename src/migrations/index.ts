@@ -5,6 +5,7 @@ import { Catalog1798000000004 } from './1798000000004-catalog.js';
 import { Retention1798000000005 } from './1798000000005-retention.js';
 import { Tokens1798000000007 } from './1798000000007-tokens.js';
 import { Events1798000000008 } from './1798000000008-events.js';
+import { ProductFields1798000000009 } from './1798000000009-product-fields.js';
 
 /**
  * In order. A released migration is never edited. MySQL cannot roll back a change of schema, so
@@ -18,4 +19,5 @@ export const migrations = [
   Retention1798000000005,
   Tokens1798000000007,
   Events1798000000008,
+  ProductFields1798000000009,
 ];

@@ -25,7 +25,9 @@ export class Problem extends Error {
   }
 
   static invalidFields(errors: FieldError[]): Problem {
-    const faults = errors.slice(0, MAX_IN_DETAIL).map(({ field, message }) => `${field}: ${message}`);
+    const faults = errors
+      .slice(0, MAX_IN_DETAIL)
+      .map(({ field, message }) => `${field}: ${message}`);
     if (errors.length > MAX_IN_DETAIL) faults.push(`and ${errors.length - MAX_IN_DETAIL} more`);
     return new Problem(400, 'invalid_request', faults.join('; '), { errors });
   }

@@ -15,6 +15,14 @@ export async function findUser(db: EntityManager, id: number): Promise<User | nu
   return row && toUser(row);
 }
 
+/** Keeps other writers from the user until the transaction ends. */
+export async function lockUser(tx: EntityManager, id: number, forUpdate: string): Promise<User> {
+  await tx.query(`SELECT id FROM user WHERE id = ?${forUpdate}`, [id]);
+  const user = await findUser(tx, id);
+  if (!user) throw Problem.notFound('user', id);
+  return user;
+}
+
 export function findUsers(db: EntityManager, afterId: number, limit: number): Promise<User[]> {
   // Raw rows: making entities of 100,000 users would take longer than fetching them.
   return db
@@ -32,22 +40,19 @@ export async function insertUser(tx: EntityManager, user: NewUser): Promise<User
   return toUser({ ...row, id: identifiers[0]!.id as number });
 }
 
+/** For a user that the transaction has locked. */
 export async function updateUser(
   tx: EntityManager,
-  id: number,
+  user: User,
   changes: UserChanges,
 ): Promise<User> {
-  if (Object.keys(changes).length > 0 && (await tx.existsBy(UserEntity, { id }))) {
-    await tx.update(UserEntity, { id }, { ...changes, id, ...(await claimKeys(tx, changes, id)) });
-  }
-  const user = await findUser(tx, id);
-  if (!user) throw Problem.notFound('user', id);
-  return user;
+  const { id } = user;
+  await tx.update(UserEntity, { id }, { ...changes, id, ...(await claimKeys(tx, changes, id)) });
+  return toUser({ ...user, ...changes, id });
 }
 
 export async function deleteUser(tx: EntityManager, id: number): Promise<void> {
-  const { affected } = await tx.delete(UserEntity, { id });
-  if (!affected) throw Problem.notFound('user', id);
+  await tx.delete(UserEntity, { id });
 }
 
 /** The unique keys for these fields. If another writer is quicker, the rerun sees it here. */

@@ -1,7 +1,11 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
 import type { Cached } from '../cache/index.js';
-import { CachedEndpoint } from '../caching/index.js';
-import { Endpoint } from '../platform/http/endpoint.js';
+import {
+  CachedEndpoint,
+  ConditionalEndpoint,
+  EndpointWithEtag,
+  IfMatch,
+} from '../caching/index.js';
 import { pageOf, pageQuery, type Page, type PageQuery } from '../platform/pagination.js';
 import { Problem } from '../platform/problem.js';
 import { idParam } from '../platform/schemas.js';
@@ -45,7 +49,7 @@ export class UsersController {
   }
 
   @Post()
-  @Endpoint({
+  @EndpointWithEtag({
     summary: 'Create a user',
     scope: 'users:write',
     status: 201,
@@ -57,7 +61,7 @@ export class UsersController {
   }
 
   @Patch(':id')
-  @Endpoint({
+  @ConditionalEndpoint({
     summary: 'Change a user',
     scope: 'users:write',
     returns: userSchema,
@@ -66,13 +70,19 @@ export class UsersController {
   update(
     @Param('id', { schema: idParam }) id: number,
     @Body({ schema: userChangesSchema }) changes: UserChanges,
+    @IfMatch() ifMatch?: string,
   ): Promise<User> {
-    return this.users.update(id, changes);
+    return this.users.update(id, changes, ifMatch);
   }
 
   @Delete(':id')
-  @Endpoint({ summary: 'Delete a user', scope: 'users:write', status: 204, problems: notFound })
-  remove(@Param('id', { schema: idParam }) id: number): Promise<void> {
-    return this.users.remove(id);
+  @ConditionalEndpoint({
+    summary: 'Delete a user',
+    scope: 'users:write',
+    status: 204,
+    problems: notFound,
+  })
+  remove(@Param('id', { schema: idParam }) id: number, @IfMatch() ifMatch?: string): Promise<void> {
+    return this.users.remove(id, ifMatch);
   }
 }

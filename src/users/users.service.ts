@@ -7,11 +7,12 @@ import {
   CacheService,
   tagOf,
 } from '../cache/index.js';
+import { checkIfMatch } from '../caching/index.js';
 import { Database } from '../platform/database/database.js';
 import { readCursor, toPage, type Page, type PageQuery } from '../platform/pagination.js';
 import { Problem } from '../platform/problem.js';
 import { id } from '../platform/schemas.js';
-import { deleteUser, findUser, findUsers, insertUser, updateUser } from './user-store.js';
+import { deleteUser, findUser, findUsers, insertUser, lockUser, updateUser } from './user-store.js';
 import type { NewUser, User, UserChanges, UsersById } from './user.schemas.js';
 
 const MAX_LISTED = 100_000;
@@ -53,13 +54,20 @@ export class UsersService {
     tags: (user: User) => [tagOf('user', user.id)],
     reload: (users: UsersService, user) => users.findOne(user.id),
   })
-  update(id: number, changes: UserChanges): Promise<User> {
-    return this.database.transaction((tx) => updateUser(tx, id, changes));
+  update(id: number, changes: UserChanges, ifMatch?: string): Promise<User> {
+    return this.database.transaction(async (tx) => {
+      const user = await lockUser(tx, id, this.database.forUpdate);
+      await checkIfMatch(ifMatch, user);
+      return updateUser(tx, user, changes);
+    });
   }
 
   @CacheEvict({ tags: (_: void, id: number) => [tagOf('user', id)] })
-  remove(id: number): Promise<void> {
-    return this.database.transaction((tx) => deleteUser(tx, id));
+  remove(id: number, ifMatch?: string): Promise<void> {
+    return this.database.transaction(async (tx) => {
+      await checkIfMatch(ifMatch, await lockUser(tx, id, this.database.forUpdate));
+      await deleteUser(tx, id);
+    });
   }
 
   /** Null if there are too many, so that the refusal is cached too. */

@@ -69,6 +69,16 @@ describe('the catalog in the cache', () => {
     ['/products/2', "UPDATE product SET name = 'Direct' WHERE id = 2", 'Direct'],
     ['/products/2', "UPDATE product_content SET description = 'Told' WHERE product_id = 2", 'Told'],
     ['/products/2', "UPDATE product_variant SET price_e4 = 75000 WHERE sku = 'Two'", '"7.50"'],
+    [
+      '/products/2',
+      "INSERT INTO product_extra (product_id, external_id) VALUES (2, 'ERP-2')",
+      'ERP-2',
+    ],
+    [
+      '/products/2',
+      "INSERT INTO product_variant_extra (product_id, sku, weight_grams) VALUES (2, 'Two', 9)",
+      '"weightGrams":9',
+    ],
     ['/products/2', 'DELETE FROM product_category WHERE product_id = 2', '"categoryIds":[]'],
   ])('follows the binary log: %s after %s', async (path, sql, expected) => {
     const read = async () => (await shop.anyone.get(path)).text;

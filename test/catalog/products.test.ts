@@ -35,12 +35,19 @@ describeShop('products', (shop) => {
           image: null,
           options: {},
           inventoryPolicy: 'deny',
+          externalId: null,
+          weightGrams: null,
+          metadata: {},
         },
       ],
+      externalId: null,
+      listed: true,
+      attributes: {},
+      metadata: {},
       createdAt: expect.stringMatching(/^2\d{3}-.*Z$/),
       updatedAt: product.createdAt,
     });
-    expect(await get(shop, `/products/${product.id}`)).toEqual(product);
+    expect(await get(shop, `/admin/products/${product.id}`)).toEqual(product);
     expect(await get(shop, '/stock/items/MUG%201%2Fa')).toMatchObject({ onHand: 0 });
   });
 
@@ -67,7 +74,7 @@ describeShop('products', (shop) => {
     };
     const { id, createdAt } = await addProduct(shop, fields);
     await patch(id, { vendor: null }).expect(200);
-    const changed = await get(shop, `/products/${id}`);
+    const changed = await get(shop, `/admin/products/${id}`);
     expect(changed).toMatchObject({ ...fields, vendor: null, createdAt });
     expect(changed.updatedAt > createdAt).toBe(true);
     expect((await patch(id, { tags: fields.tags })).body).toEqual(changed);

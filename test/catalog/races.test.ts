@@ -34,7 +34,7 @@ describe('catalog writes on two replicas', () => {
     let isAnswered = false;
     const lateAnswer = Promise.resolve(late(second.admin)).finally(() => (isAnswered = true));
     const waiting = `SELECT id FROM information_schema.processlist
-      WHERE db = DATABASE() AND info LIKE 'UPDATE catalog_guard%'`;
+      WHERE db = DATABASE() AND (info LIKE 'UPDATE catalog_guard%' OR info LIKE '%FOR UPDATE' OR info LIKE 'UPDATE _user_%')`;
     await vi.waitUntil(async () => isAnswered || (await second.sql(waiting)).length > 0, 30_000);
     trap.release();
     const answers = await Promise.all([earlyAnswer, lateAnswer]);
@@ -84,6 +84,58 @@ describe('catalog writes on two replicas', () => {
         admin.patch(`/products/${id}`).send(changes);
     await race(set({ name: 'Both' }), 'UPDATE product', set({ vendor: 'Acme' }));
     expect(await get(second, `/products/${id}`)).toMatchObject({ name: 'Both', vendor: 'Acme' });
+  });
+
+  it.each([
+    ['products', 'name', 'UPDATE product', { name: 'A', variants: [{ sku: 'two', price: '1' }] }],
+    ['categories', 'name', 'UPDATE category', { name: 'A' }],
+    ['users', 'displayName', 'UPDATE `user`', { username: 'ada', email: 'ada@shop.example' }],
+  ])('refuses the second of two editors of %s', async (kind, field, write, fields) => {
+    const { body, headers } = await first.admin.post(`/${kind}`).send(fields).expect(201);
+    const set =
+      (value: string): Request =>
+      (admin) =>
+        admin
+          .patch(`/${kind}/${body.id}`)
+          .set('If-Match', headers.etag!)
+          .send({ [field]: value });
+    expect(await race(set('First'), write, set('Second'))).toEqual([200, 'precondition_failed']);
+  });
+
+  const reprice =
+    (sku: string, price: string): Request =>
+    (admin) =>
+      admin.patch('/variants').send({ items: [{ sku, price }] });
+
+  it('loses neither a bulk price change nor a rename, whichever is first', async () => {
+    const { id } = await addProduct(first, { variants: [{ sku: 'bulk', price: '1' }] });
+    const rename =
+      (name: string): Request =>
+      (admin) =>
+        admin.patch(`/products/${id}`).send({ name });
+    const expectBoth = async (name: string, price: string) =>
+      expect(await get(second, `/products/${id}`)).toMatchObject({ name, variants: [{ price }] });
+    await race(rename('Early'), 'UPDATE product', reprice('bulk', '2'));
+    await expectBoth('Early', '2.00');
+    await race(reprice('bulk', '3'), 'INSERT INTO cache_tag', rename('Late'));
+    await expectBoth('Late', '3.00');
+  });
+
+  it('sells a SKU while a bulk change of its price is about to commit', async () => {
+    await addProduct(first, {
+      variants: [{ sku: 'sold', price: '1', inventoryPolicy: 'continue' }],
+    });
+    const trap = proxy.intercept({ match: 'INSERT INTO cache_tag', action: 'hold' });
+    const repricing = Promise.resolve(reprice('sold', '2')(first.admin));
+    await trap.hit;
+    const order = { items: [{ sku: 'sold', quantity: 1 }] };
+    await second.service
+      .post('/stock/deductions')
+      .set('Idempotency-Key', 'k')
+      .send(order)
+      .expect(201);
+    trap.release();
+    expect((await repricing).body.updated).toBe(1);
   });
 
   it('never shows half of a change', async () => {

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { describeShop } from '../support/shop.js';
 import { audit } from './audit.suite.js';
 import { badInput } from './bad-input.suite.js';
+import { badLines } from './bad-lines.suite.js';
 import { model } from './model.suite.js';
 import { operations } from './operations.suite.js';
 import { reservations } from './reservations.suite.js';
@@ -14,6 +15,7 @@ describeShop('stock', (shop) => {
   describe('reservations', () => reservations(shop));
   describe('searches', () => searches(shop));
   describe('bad input', () => badInput(shop));
+  describe('bad lines', () => badLines(shop));
   describe('model', () => model(shop));
   describe('audit', () => audit(shop));
 

@@ -151,6 +151,43 @@ describe.each<Backend>(['sqlite', 'mysql'])('a rolling upgrade on %s', (backend)
     expect(await askAgain(release, replaysOf(writes), 'current')).toEqual([]);
   });
 
+  it('the release’s edits keep the fields that it lacks, and its deletions free their ids', async () => {
+    const extrasOf = (externalId: string) => ({ externalId, metadata: { bin: '7' } });
+    const variantOf = (sku: string, price = '1.00') => ({
+      sku,
+      price,
+      weightGrams: 5,
+      ...extrasOf(sku),
+    });
+    const fields = { ...extrasOf('erp-1'), listed: false, attributes: { Material: ['Oak'] } };
+    const create = (body: object) =>
+      ask(current, { path: '/products', body: { name: 'Ours', ...body } });
+    const { body } = await create({
+      ...fields,
+      variants: ['x1', 'x2', 'x3'].map((sku) => variantOf(sku)),
+    });
+    const path = `/products/${body.id}`;
+
+    const variants = ['x3', 'x1'].map((sku) => ({ sku, price: '2' }));
+    const edited = await ask(release, {
+      method: 'PATCH',
+      path,
+      body: { name: 'Theirs', variants },
+    });
+    expect(edited.status).toBe(200);
+    expect(await bodyOf(current, `/admin${path}`)).toMatchObject({
+      ...fields,
+      name: 'Theirs',
+      variants: [variantOf('x3', '2.00'), variantOf('x1', '2.00')],
+    });
+
+    const heirOf = (sku: string) => ({ ...variantOf(sku), sku: `heir-${sku}` });
+    expect((await create({ variants: [heirOf('x2')] })).status).toBe(201);
+    expect((await create({ variants: [heirOf('x1')] })).status).toBe(409);
+    expect((await ask(release, { method: 'DELETE', path })).status).toBe(204);
+    expect((await create({ ...fields, variants: [heirOf('x1')] })).status).toBe(201);
+  });
+
   it('under load, the last unit is sold, and direct SQL shows while we follow the binlog', () =>
     load.during(async () => {
       if (onMysql) await expectDirectSqlToShow('Seen by this version');

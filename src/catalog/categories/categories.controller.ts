@@ -1,6 +1,12 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
 import type { Cached } from '../../cache/index.js';
-import { CachedEndpoint } from '../../caching/index.js';
+import {
+  CachedEndpoint,
+  ConditionalEndpoint,
+  EndpointWithEtag,
+  IfMatch,
+} from '../../caching/index.js';
+import { Actor } from '../../platform/http/actor.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { Problem } from '../../platform/problem.js';
 import { idParam } from '../../platform/schemas.js';
@@ -56,7 +62,7 @@ export class CategoriesController {
   }
 
   @Get('admin/categories/:id')
-  @Endpoint({
+  @EndpointWithEtag({
     summary: 'One category, hidden or not',
     scope: 'catalog:read',
     returns: categorySchema,
@@ -69,18 +75,21 @@ export class CategoriesController {
   }
 
   @Post('categories')
-  @Endpoint({
+  @EndpointWithEtag({
     summary: 'Create a category',
     scope: 'catalog:write',
     status: 201,
     returns: categorySchema,
   })
-  create(@Body({ schema: newCategorySchema }) category: NewCategory): Promise<Category> {
-    return this.categories.create(category);
+  create(
+    @Body({ schema: newCategorySchema }) category: NewCategory,
+    @Actor() actor: string | null,
+  ): Promise<Category> {
+    return this.categories.create(category, actor);
   }
 
   @Patch('categories/:id')
-  @Endpoint({
+  @ConditionalEndpoint({
     summary: 'Rename, move, sort or hide a category',
     scope: 'catalog:write',
     returns: categorySchema,
@@ -89,18 +98,24 @@ export class CategoriesController {
   update(
     @Param('id', { schema: idParam }) id: number,
     @Body({ schema: categoryChangesSchema }) changes: CategoryChanges,
+    @Actor() actor: string | null,
+    @IfMatch() ifMatch?: string,
   ): Promise<Category> {
-    return this.categories.update(id, changes);
+    return this.categories.update(id, changes, actor, ifMatch);
   }
 
   @Delete('categories/:id')
-  @Endpoint({
+  @ConditionalEndpoint({
     summary: 'Delete an empty category',
     scope: 'catalog:write',
     status: 204,
     problems: { ...notFound, 409: ['category_has_children', 'category_has_products'] },
   })
-  remove(@Param('id', { schema: idParam }) id: number): Promise<void> {
-    return this.categories.remove(id);
+  remove(
+    @Param('id', { schema: idParam }) id: number,
+    @Actor() actor: string | null,
+    @IfMatch() ifMatch?: string,
+  ): Promise<void> {
+    return this.categories.remove(id, actor, ifMatch);
   }
 }

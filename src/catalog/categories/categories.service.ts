@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { CacheableResponse, Cached, CacheEvict, CacheService, tagOf } from '../../cache/index.js';
+import { CacheableResponse, Cached, CacheService, tagOf } from '../../cache/index.js';
 import { Database } from '../../platform/database/database.js';
-import { CatalogWrite } from '../catalog-guard.js';
+import { CatalogEditor } from '../catalog-editor.js';
 import { CategoryTrees } from './category-trees.js';
 import { findCategory } from './category-views.js';
 import { createCategory, deleteCategory, updateCategory } from './category-writes.js';
@@ -11,7 +11,8 @@ import type { Category, CategoryChanges, CategoryNode, NewCategory } from './cat
 export class CategoriesService {
   constructor(
     readonly cache: CacheService,
-    readonly database: Database,
+    private readonly database: Database,
+    private readonly editor: CatalogEditor,
     private readonly trees: CategoryTrees,
   ) {}
 
@@ -44,21 +45,20 @@ export class CategoriesService {
     return this.database.read((db) => findCategory(db, id, 'admin'));
   }
 
-  @CatalogWrite()
-  @CacheEvict({ tags: (category: Category) => [tagOf('category', category.id)] })
-  create(category: NewCategory): Promise<Category> {
-    return this.database.transaction((tx) => createCategory(tx, category));
+  create(category: NewCategory, actor: string | null): Promise<Category> {
+    return this.editor.edit(actor, (tx) => createCategory(tx, category));
   }
 
-  @CatalogWrite()
-  @CacheEvict({ tags: (category: Category) => [tagOf('category', category.id)] })
-  update(id: number, changes: CategoryChanges): Promise<Category> {
-    return this.database.transaction((tx) => updateCategory(tx, id, changes));
+  update(
+    id: number,
+    changes: CategoryChanges,
+    actor: string | null,
+    ifMatch?: string,
+  ): Promise<Category> {
+    return this.editor.edit(actor, (tx) => updateCategory(tx, id, changes, ifMatch));
   }
 
-  @CatalogWrite()
-  @CacheEvict({ tags: (_: void, id: number) => [tagOf('category', id)] })
-  remove(id: number): Promise<void> {
-    return this.database.transaction((tx) => deleteCategory(tx, id));
+  remove(id: number, actor: string | null, ifMatch?: string): Promise<void> {
+    return this.editor.edit(actor, (tx) => deleteCategory(tx, id, ifMatch));
   }
 }

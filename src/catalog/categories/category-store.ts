@@ -96,6 +96,15 @@ export async function categoriesWithProducts(db: EntityManager, ids: number[]): 
   return (await selectIn<{ id: number }>(db, select, ids)).map(({ id }) => id);
 }
 
+export async function productsIn(
+  db: EntityManager,
+  categoryIds: Iterable<number>,
+): Promise<number[]> {
+  const select = 'SELECT DISTINCT product_id AS id FROM product_category WHERE category_id';
+  const rows = await selectIn<{ id: number }>(db, select, categoryIds);
+  return [...new Set(rows.map(({ id }) => id))];
+}
+
 /**
  * The first of the ids that were never used. A new category must not inherit an old one's links
  * from outside, nor the children and products that a direct DELETE left behind.

@@ -1,6 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { EntityManager } from 'typeorm';
+import { tagOf } from '../../cache/index.js';
+import { checkIfMatch } from '../../caching/index.js';
 import { Problem } from '../../platform/problem.js';
-import { lockCatalog } from '../catalog-guard.js';
+import type { Edit } from '../catalog-editor.js';
+import { categoryEvents } from './category-events.js';
 import {
   categoriesWithProducts,
   deleteCategories,
@@ -15,8 +19,12 @@ import { findCategory } from './category-views.js';
 import type { Category, CategoryChanges, CategoryRow, NewCategory } from './category.schemas.js';
 import { findFaults, MAX_DEPTH, type Fault } from './tree-rules.js';
 
-export async function createCategory(tx: EntityManager, input: NewCategory): Promise<Category> {
-  await lockCatalog(tx);
+// These run inside `CatalogEditor.edit`.
+
+export async function createCategory(
+  tx: EntityManager,
+  input: NewCategory,
+): Promise<Edit<Category>> {
   const { name, parentId = null, sort = 0, visible = true } = input;
   const row = { id: await nextCategoryId(tx), name, parentId, sort, visible };
   if (parentId !== null) {
@@ -26,25 +34,31 @@ export async function createCategory(tx: EntityManager, input: NewCategory): Pro
     if (ancestors.length === MAX_DEPTH) throw refusal('too_deep', row);
   }
   await insertCategories(tx, [row]);
-  return mustFind(tx, row.id);
+  return { result: await mustFind(tx, row.id), events: categoryEvents('created', [row]) };
 }
 
 export async function updateCategory(
   tx: EntityManager,
   id: number,
   changes: CategoryChanges,
-): Promise<Category> {
-  await lockCatalog(tx);
-  const current = await mustFind(tx, id);
+  ifMatch?: string,
+): Promise<Edit<Category>> {
+  const current = await mustFind(tx, id, ifMatch);
   const row = { ...current, ...changes, id };
   if (row.parentId !== current.parentId) checkMove(await findCategories(tx), row);
   await updateCategories(tx, [row]);
-  return mustFind(tx, id);
+  const result = await mustFind(tx, id);
+  const events = categoryEvents('updated', isDeepStrictEqual(result, current) ? [] : [row]);
+  // Voided even if nothing differs: SQL may have made the same change, behind the cache's back.
+  return { result, events, tags: [tagOf('category', id)] };
 }
 
-export async function deleteCategory(tx: EntityManager, id: number): Promise<void> {
-  await lockCatalog(tx);
-  await mustFind(tx, id);
+export async function deleteCategory(
+  tx: EntityManager,
+  id: number,
+  ifMatch?: string,
+): Promise<Edit<void>> {
+  await mustFind(tx, id, ifMatch);
   if (await hasChildren(tx, id)) {
     const detail = `Category ${id} has children. Move or delete them first.`;
     throw new Problem(409, 'category_has_children', detail);
@@ -54,11 +68,14 @@ export async function deleteCategory(tx: EntityManager, id: number): Promise<voi
     throw new Problem(409, 'category_has_products', detail);
   }
   await deleteCategories(tx, [id]);
+  return { result: undefined, events: categoryEvents('deleted', [{ id }]) };
 }
 
-async function mustFind(tx: EntityManager, id: number): Promise<Category> {
+async function mustFind(tx: EntityManager, id: number, ifMatch?: string): Promise<Category> {
   const category = await findCategory(tx, id, 'admin');
   if (!category) throw Problem.notFound('category', id);
+  // The public view of a category, where it has one, is the same.
+  await checkIfMatch(ifMatch, category);
   return category;
 }
 

@@ -46,6 +46,10 @@ export type NewCategory = z.output<typeof newCategorySchema>;
 
 /** The service's own fields are ignored, so that a category can be sent back as it was read. */
 export const categoryChangesSchema = newCategorySchema
-  .extend({ id: id.readonly(), path: categorySchema.shape.path.readonly() })
+  .extend({
+    id: id.readonly(),
+    path: categorySchema.shape.path.readonly(),
+    children: z.array(z.unknown()).readonly(),
+  })
   .partial();
 export type CategoryChanges = Partial<NewCategory>;

@@ -1,28 +1,60 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Problem } from '../../platform/problem.js';
+import { Problem, type FieldError } from '../../platform/problem.js';
 import { parsePrice, priceRule } from './money.js';
-import type { NewProduct, Product, ProductData } from './product.schemas.js';
+import type {
+  NewProduct,
+  Product,
+  ProductData,
+  PublicProduct,
+  Variant,
+} from './product.schemas.js';
 
-/** Fills in the defaults, and checks what no field can alone: prices against the currency. */
-export function toProductData(input: NewProduct & { slug: string; currency: string }): ProductData {
+/**
+ * Of a product and its variants together, as JSON. An edit keeps the metadata that it leaves out,
+ * so without this a product could grow by a whole request with every edit.
+ */
+const MAX_METADATA_BYTES = 512 * 1024;
+
+type VariantExtras = Pick<Variant, 'externalId' | 'weightGrams' | 'metadata'>;
+type ProductExtras = Pick<Product, 'externalId' | 'listed' | 'attributes' | 'metadata'>;
+
+/** The fields that version 0.1.0 lacks: those of `from`, or their defaults. */
+export function productExtras(from: Partial<ProductExtras> = {}): ProductExtras {
+  const { externalId = null, listed = true, attributes = {}, metadata = {} } = from;
+  return { externalId, listed, attributes, metadata };
+}
+
+export function variantExtras(from: Partial<VariantExtras> = {}): VariantExtras {
+  const { externalId = null, weightGrams = null, metadata = {} } = from;
+  return { externalId, weightGrams, metadata };
+}
+
+/**
+ * Fills in the defaults, and checks what no field can alone. A variant keeps the extras that it
+ * leaves out from the one in `stored` with its SKU, so a client that knows none of them erases none.
+ */
+export function toProductData(
+  input: NewProduct & { slug: string; currency: string },
+  stored: Variant[] = [],
+): ProductData {
   const { currency } = input;
+  const errors: FieldError[] = [];
   const priceAt = (field: string, text: string): string => {
     const price = parsePrice(text, currency);
-    if (price === undefined) throw Problem.invalid(field, priceRule(currency));
-    return price;
+    if (price === undefined) errors.push({ field, message: priceRule(currency) });
+    return price ?? text;
   };
-  const skus = new Set<string>();
-  const variants = input.variants.map((variant, index) => {
+  const storedBySku = new Map(stored.map((variant) => [variant.sku, variant]));
+  const variants = input.variants.map((variant, index): Variant => {
     const { sku, price, compareAtPrice: before } = variant;
-    if (skus.has(sku)) throw Problem.invalid(`variants.${index}.sku`, 'is given twice');
-    skus.add(sku);
     return {
       ...variant,
       price: priceAt(`variants.${index}.price`, price),
       compareAtPrice: before === null ? null : priceAt(`variants.${index}.compareAtPrice`, before),
+      ...variantExtras({ ...storedBySku.get(sku), ...variant }),
     };
   });
-  return {
+  const data = {
     slug: input.slug,
     name: input.name,
     description: input.description ?? '',
@@ -33,9 +65,41 @@ export function toProductData(input: NewProduct & { slug: string; currency: stri
     currency,
     images: input.images ?? [],
     variants,
+    ...productExtras(input),
   };
+  errors.push(...repeats(variants, 'sku'), ...repeats(variants, 'externalId'), ...excess(data));
+  if (errors.length > 0) throw Problem.invalidFields(errors);
+  return data;
+}
+
+function repeats(variants: Variant[], field: 'sku' | 'externalId'): FieldError[] {
+  const seen = new Set<string>();
+  return variants.flatMap(({ [field]: value }, index) => {
+    if (value === null) return [];
+    if (seen.has(value)) return { field: `variants.${index}.${field}`, message: 'is given twice' };
+    seen.add(value);
+    return [];
+  });
+}
+
+function excess(data: ProductData): FieldError[] {
+  const json = JSON.stringify([data, ...data.variants].map(({ metadata }) => metadata));
+  if (Buffer.byteLength(json) <= MAX_METADATA_BYTES) return [];
+  const message = `must be at most ${MAX_METADATA_BYTES / 1024} KB, with that of all variants`;
+  return [{ field: 'metadata', message }];
+}
+
+export function changedFields(current: Product, data: ProductData): (keyof ProductData)[] {
+  const fields = Object.keys(data) as (keyof ProductData)[];
+  return fields.filter((field) => !isDeepStrictEqual(current[field], data[field]));
 }
 
 export function isUnchanged(current: Product, data: ProductData): boolean {
-  return isDeepStrictEqual(current, { ...current, ...data });
+  return changedFields(current, data).length === 0;
+}
+
+/** JSON leaves out what is undefined. */
+export function toPublic(product: Product): PublicProduct {
+  const variants = product.variants.map((variant) => ({ ...variant, metadata: undefined }));
+  return { ...product, variants, metadata: undefined };
 }

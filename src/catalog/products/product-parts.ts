@@ -24,13 +24,17 @@ const IDENTITIES: Record<Part, string[]> = {
   product_content: ['product_id'],
   product_variant: ['sku'],
   product_category: ['product_id', 'category_id'],
+  product_extra: ['product_id'],
+  product_variant_extra: ['product_id', 'sku'],
 };
+
+const hasExternalIds = (table: Part): boolean => table.endsWith('_extra');
 
 /** A row as it is stored, and as it is to be. */
 type Change = [stored: SqlRow, wanted: SqlRow];
 
 /**
- * Brings the products' content, variants and category links into line with their data. A row that
+ * Brings the products' rows in the other tables into line with their data. A row that
  * stays is updated in place, so it keeps the columns that a later version, or the shop, has added.
  */
 export async function saveParts(tx: EntityManager, products: SavedProduct[]): Promise<void> {
@@ -41,7 +45,7 @@ export async function saveParts(tx: EntityManager, products: SavedProduct[]): Pr
     await deleteIn(tx, table, 'product_id', newIds);
     const stored = await selectIn<SqlRow>(tx, `SELECT * FROM ${table} WHERE product_id`, oldIds);
     const wanted = lazily(products, ({ id, data }) => PARTS[table](id, data));
-    if (stored.length === 0) await insertRows(tx, table, wanted);
+    if (stored.length === 0 && !hasExternalIds(table)) await insertRows(tx, table, wanted);
     else await writeDifference(tx, table, stored, wanted);
   }
 }
@@ -66,12 +70,9 @@ async function writeDifference(
 
   await deleteRows(tx, table, leaving.values(), keys);
   if (table === 'product_variant') await vacatePositions(tx, stored, changes);
-  await updateRows(
-    tx,
-    table,
-    changes.map(([, row]) => row),
-    keys,
-  );
+  const changed = changes.map(([, row]) => row);
+  if (hasExternalIds(table)) await vacateExternalIds(tx, table, [...changed, ...added]);
+  await updateRows(tx, table, changed, keys);
   await insertRows(tx, table, added);
 }
 
@@ -97,6 +98,16 @@ async function vacatePositions(
       moving.map(([{ sku }]) => sku!),
     ),
   );
+}
+
+/**
+ * Takes the external ids of rows that are about to be written from whichever rows have them now.
+ * The writer has checked that no other product has them, so each is one of these same rows, as when
+ * two variants swap their ids, or was left behind when version 0.1.0 or SQL removed its variant.
+ */
+async function vacateExternalIds(tx: EntityManager, table: Part, rows: SqlRow[]): Promise<void> {
+  const ids = rows.flatMap(({ external_id }) => external_id ?? []);
+  await runAll(tx, inStatements(`UPDATE ${table} SET external_id = NULL WHERE external_id`, ids));
 }
 
 function differIn(columns: string[], [stored, wanted]: Change): boolean {

@@ -2,12 +2,20 @@ import type { EntityManager } from 'typeorm';
 import { selectIn } from '../../platform/database/bulk-sql.js';
 import { fromStoredPrice } from './money.js';
 import type { Product, Variant } from './product.schemas.js';
+import { slugOf } from './slug.js';
+
+interface StoredExtras {
+  external_id: string | null;
+  metadata: string | null;
+}
 
 /** Direct SQL may have set nothing but the name, so nearly all of it can be null. */
-interface StoredProduct {
+interface StoredProduct extends StoredExtras {
   id: number;
   name: string;
   published: number;
+  listed: number;
+  attributes: string | null;
   slug: string | null;
   vendor: string | null;
   currency: string | null;
@@ -18,12 +26,13 @@ interface StoredProduct {
   description: string | null;
 }
 
-interface StoredVariant extends Pick<Variant, 'sku' | 'barcode' | 'image'> {
+interface StoredVariant extends StoredExtras, Pick<Variant, 'sku' | 'barcode' | 'image'> {
   product_id: number;
   price_e4: number;
   compare_at_price_e4: number | null;
   options: string | null;
   inventory_policy: Variant['inventoryPolicy'];
+  weight_grams: number | null;
 }
 
 interface StoredLink {
@@ -32,9 +41,12 @@ interface StoredLink {
 }
 
 const PRODUCTS = `SELECT id, name, published, slug, vendor, currency, created_at, updated_at,
-  tags, images, description FROM product LEFT JOIN product_content ON product_id = id WHERE`;
+  tags, images, description, listed, external_id, attributes, metadata FROM product
+  LEFT JOIN product_content c ON c.product_id = id
+  LEFT JOIN product_extra x ON x.product_id = id WHERE`;
 const VARIANTS = `SELECT product_id, sku, price_e4, compare_at_price_e4, barcode, image, options,
-  inventory_policy FROM product_variant WHERE product_id`;
+  inventory_policy, external_id, weight_grams, metadata FROM product_variant
+  LEFT JOIN product_variant_extra USING (product_id, sku) WHERE product_id`;
 const LINKS = 'SELECT product_id, category_id FROM product_category WHERE product_id';
 const IN_ORDER = 'ORDER BY product_id, position';
 
@@ -62,7 +74,7 @@ export async function readProducts(
 function toProduct(row: StoredProduct, defaultCurrency: string): Product {
   return {
     id: row.id,
-    slug: row.slug ?? `product-${row.id}`,
+    slug: slugOf(row.id, row.slug),
     name: row.name,
     description: row.description ?? '',
     vendor: row.vendor,
@@ -72,6 +84,10 @@ function toProduct(row: StoredProduct, defaultCurrency: string): Product {
     currency: row.currency ?? defaultCurrency,
     images: fromJson(row.images, []),
     variants: [],
+    externalId: row.external_id,
+    listed: Boolean(row.listed),
+    attributes: fromJson(row.attributes, {}),
+    metadata: fromJson(row.metadata, {}),
     createdAt: toTime(row.created_at),
     updatedAt: toTime(row.updated_at),
   };
@@ -87,13 +103,17 @@ function toVariant(row: StoredVariant, currency: string): Variant {
     image: row.image,
     options: fromJson(row.options, {}),
     inventoryPolicy: row.inventory_policy,
+    externalId: row.external_id,
+    weightGrams: row.weight_grams,
+    metadata: fromJson(row.metadata, {}),
   };
 }
 
 /** One cell that SQL filled with something else must not take down every list that it is in. */
 function fromJson<T extends object>(json: string | null, empty: T): T {
+  if (json === null) return empty;
   try {
-    const value = JSON.parse(json ?? '') as T;
+    const value = JSON.parse(json) as T;
     return Object.getPrototypeOf(value) === Object.getPrototypeOf(empty) ? value : empty;
   } catch {
     return empty;

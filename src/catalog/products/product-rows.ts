@@ -21,6 +21,7 @@ export function productRow(data: ProductData, updatedAt: number): SqlRow {
     vendor,
     currency,
     published: Number(data.published),
+    listed: Number(data.listed),
     updated_at: updatedAt,
     ...sortKeys(data),
     // Tells a search whether `name_key` still stands for the name, or SQL has changed it since.
@@ -29,7 +30,20 @@ export function productRow(data: ProductData, updatedAt: number): SqlRow {
   };
 }
 
-export type Part = 'product_content' | 'product_variant' | 'product_category';
+export type Part =
+  | 'product_content'
+  | 'product_variant'
+  | 'product_category'
+  | 'product_extra'
+  | 'product_variant_extra';
+
+const jsonUnlessEmpty = (value: object): string | null =>
+  Object.keys(value).length > 0 ? JSON.stringify(value) : null;
+
+/** Extras that are all unset need no row, so a shop that uses none pays nothing for them. */
+function extraRows(key: SqlRow, extras: SqlRow): SqlRow[] {
+  return Object.values(extras).some((value) => value !== null) ? [{ ...key, ...extras }] : [];
+}
 
 /** The tables that belong to `product`, each with the rows that it holds for one product. */
 export const PARTS: Record<Part, (id: number, data: ProductData) => SqlRow[]> = {
@@ -57,4 +71,20 @@ export const PARTS: Record<Part, (id: number, data: ProductData) => SqlRow[]> = 
       ...keys,
     }));
   },
+  product_extra: (id, { externalId, metadata, attributes }) =>
+    extraRows(
+      { product_id: id },
+      {
+        external_id: externalId,
+        metadata: jsonUnlessEmpty(metadata),
+        attributes: jsonUnlessEmpty(attributes),
+      },
+    ),
+  product_variant_extra: (id, { variants }) =>
+    variants.flatMap(({ sku, externalId, metadata, weightGrams }) =>
+      extraRows(
+        { product_id: id, sku },
+        { external_id: externalId, metadata: jsonUnlessEmpty(metadata), weight_grams: weightGrams },
+      ),
+    ),
 };

@@ -6,16 +6,18 @@ export const MAX_PAGE_BYTES = 4 * 1024 * 1024;
 /** A default page takes one statement, and a page of huge products stops measuring early. */
 const IDS_PER_STATEMENT = 50;
 /** The field names and prices of a variant in JSON. */
-const VARIANT_OVERHEAD_BYTES = 150;
+const VARIANT_OVERHEAD_BYTES = 200;
 
 const bytesOf = (...columns: string[]): string =>
   columns.map((column) => `COALESCE(OCTET_LENGTH(${column}), 0)`).join(' + ');
 
-const CONTENT = `SELECT product_id, ${bytesOf('description', 'tags', 'images')} AS bytes
-  FROM product_content`;
-const VARIANTS = `SELECT product_id,
-  SUM(${VARIANT_OVERHEAD_BYTES} + ${bytesOf('sku', 'barcode', 'image', 'options')})
-  FROM product_variant`;
+/** For each table, the bytes of one row. */
+const ROW_BYTES = Object.entries({
+  product_content: bytesOf('description', 'tags', 'images'),
+  product_variant: `${VARIANT_OVERHEAD_BYTES} + ${bytesOf('sku', 'barcode', 'image', 'options')}`,
+  product_extra: bytesOf('external_id', 'attributes', 'metadata'),
+  product_variant_extra: bytesOf('external_id', 'metadata'),
+});
 
 export interface Fit {
   count: number;
@@ -41,9 +43,13 @@ export async function fitOnPage(db: EntityManager, ids: number[]): Promise<Fit> 
 /** Leaves out the product's own row and its category ids, which are a few KB at most. */
 async function measure(db: EntityManager, ids: number[]): Promise<Map<number, number>> {
   const where = `WHERE product_id IN (${placeholders(ids.length)})`;
+  const selects = ROW_BYTES.map(
+    ([table, bytes]) =>
+      `SELECT product_id, SUM(${bytes}) AS bytes FROM ${table} ${where} GROUP BY product_id`,
+  );
   const rows = await db.query<{ product_id: number; bytes: number }[]>(
-    `${CONTENT} ${where} UNION ALL ${VARIANTS} ${where} GROUP BY product_id`,
-    [...ids, ...ids],
+    selects.join(' UNION ALL '),
+    selects.flatMap(() => ids),
   );
   const sizes = new Map<number, number>();
   for (const { product_id: id, bytes } of rows) sizes.set(id, (sizes.get(id) ?? 0) + bytes);

@@ -20,14 +20,16 @@ export interface SaveOptions {
   initialQuantities?: ReadonlyMap<string, number>;
   /** For the ledger entries of those quantities. */
   reference?: string;
+  /** For their events. */
+  actor?: string | null;
 }
 
 type Owner = Pick<Product, 'id' | 'slug'>;
 
 /**
  * The one way that products are written, whether one or a hundred thousand: it keeps their search
- * and sort keys, and their SKUs in stock, in step. Writers call `lockCatalog`, and check their
- * data, first.
+ * and sort keys, and their SKUs in stock, in step. Writers run in `CatalogEditor.edit`, and
+ * check their data first.
  */
 @Injectable()
 export class ProductStore {
@@ -57,6 +59,28 @@ export class ProductStore {
       FROM product_variant LEFT JOIN product ON id = product_id WHERE sku`;
     const rows = await selectIn<Owner & { sku: string }>(db, select, skus);
     return new Map(rows.map(({ sku, ...owner }) => [sku, owner]));
+  }
+
+  /**
+   * For each of these external ids, the product that has it itself, or on a variant. The joins
+   * leave out a row whose variant was removed by version 0.1.0, or by SQL.
+   */
+  async externalIdOwners(
+    db: EntityManager,
+    of: 'product' | 'variant',
+    externalIds: string[],
+  ): Promise<Map<string, number>> {
+    const from =
+      of === 'product'
+        ? 'product_extra JOIN product ON id = product_id'
+        : 'product_variant_extra JOIN product_variant USING (product_id, sku)';
+    const select = `SELECT external_id, product_id FROM ${from} WHERE external_id`;
+    const rows = await selectIn<{ external_id: string; product_id: number }>(
+      db,
+      select,
+      externalIds,
+    );
+    return new Map(rows.map((row) => [row.external_id, row.product_id]));
   }
 
   /** Returns the ids, in order. A SKU may move from one of these products to another. */
@@ -105,7 +129,7 @@ export class ProductStore {
   private async updateStock(
     tx: EntityManager,
     writes: ProductWrite[],
-    { initialQuantities, reference }: SaveOptions,
+    { initialQuantities, reference, actor }: SaveOptions,
   ): Promise<void> {
     const leaving = new Set(writes.flatMap(({ current }) => (current ? skusOf(current) : [])));
     const staying = writes.flatMap(({ data }) =>
@@ -117,7 +141,7 @@ export class ProductStore {
     );
     for (const { sku } of staying) leaving.delete(sku);
     await this.skus.retire(tx, [...leaving]);
-    await this.skus.register(tx, staying, reference);
+    await this.skus.register(tx, staying, reference, actor);
   }
 }
 

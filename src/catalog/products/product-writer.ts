@@ -1,15 +1,18 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
+import { tagOf } from '../../cache/index.js';
+import { checkIfMatch } from '../../caching/index.js';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { Problem } from '../../platform/problem.js';
-import { lockCatalog } from '../catalog-guard.js';
+import type { Edit } from '../catalog-editor.js';
 import { existingCategories } from '../categories/category-store.js';
-import { toProductData } from './product-data.js';
+import { toProductData, toPublic } from './product-data.js';
+import { identityOf, savedEvents } from './product-events.js';
 import { ProductStore, type ProductWrite } from './product-store.js';
 import type { NewProduct, Product, ProductChanges } from './product.schemas.js';
 import { numberedSlug, slugify } from './slug.js';
 
-/** Checks and writes one product at a time, inside the caller's transaction. */
+/** Checks and writes one product at a time, inside `CatalogEditor.edit`. */
 @Injectable()
 export class ProductWriter {
   constructor(
@@ -17,30 +20,44 @@ export class ProductWriter {
     private readonly store: ProductStore,
   ) {}
 
-  async create(tx: EntityManager, input: NewProduct): Promise<Product> {
-    await lockCatalog(tx);
+  async create(tx: EntityManager, input: NewProduct, actor: string | null): Promise<Edit<Product>> {
     const slug = input.slug ?? (await this.freeSlug(tx, slugify(input.name)));
     const data = toProductData({ currency: this.settings.CURRENCY, ...input, slug });
-    return this.checkAndSave(tx, { data });
+    return this.checkAndSave(tx, { data }, actor);
   }
 
-  async update(tx: EntityManager, id: number, changes: ProductChanges): Promise<Product> {
-    await lockCatalog(tx);
-    const current = await this.mustFind(tx, id);
-    // Saved even if nothing differs: that brings the keys of a product changed by SQL up to date.
-    return this.checkAndSave(tx, { data: toProductData({ ...current, ...changes }), current });
+  async update(
+    tx: EntityManager,
+    id: number,
+    changes: ProductChanges,
+    actor: string | null,
+    ifMatch?: string,
+  ): Promise<Edit<Product>> {
+    const current = await this.mustFind(tx, id, ifMatch);
+    const data = toProductData({ ...current, ...changes }, current.variants);
+    // Saved and voided even if nothing differs: that brings a product changed by SQL up to date.
+    const edit = await this.checkAndSave(tx, { data, current }, actor);
+    return { ...edit, tags: [tagOf('product', id)] };
   }
 
-  async remove(tx: EntityManager, id: number): Promise<void> {
-    await lockCatalog(tx);
-    await this.store.remove(tx, await this.mustFind(tx, id));
+  async remove(tx: EntityManager, id: number, ifMatch?: string): Promise<Edit<void>> {
+    const product = await this.mustFind(tx, id, ifMatch);
+    await this.store.remove(tx, product);
+    return {
+      result: undefined,
+      events: [{ type: 'product.deleted', data: identityOf(id, product) }],
+    };
   }
 
-  private async checkAndSave(tx: EntityManager, write: ProductWrite): Promise<Product> {
+  private async checkAndSave(
+    tx: EntityManager,
+    write: ProductWrite,
+    actor: string | null,
+  ): Promise<Edit<Product>> {
     await checkCategories(tx, write);
     await this.checkNotTaken(tx, write);
-    const [id] = await this.store.save(tx, [write]);
-    return this.mustFind(tx, id!);
+    const ids = await this.store.save(tx, [write], { actor });
+    return { result: await this.mustFind(tx, ids[0]!), events: savedEvents([write], ids) };
   }
 
   private async checkNotTaken(tx: EntityManager, { data, current }: ProductWrite): Promise<void> {
@@ -50,6 +67,15 @@ export class ProductWriter {
     }
     for (const [slug, id] of await this.store.slugOwners(tx, [data.slug])) {
       if (id !== current?.id) throw taken('slug', slug, id);
+    }
+    for (const [kind, holders] of [
+      ['product', [data]],
+      ['variant', data.variants],
+    ] as const) {
+      const externalIds = holders.flatMap(({ externalId }) => externalId ?? []);
+      for (const [externalId, id] of await this.store.externalIdOwners(tx, kind, externalIds)) {
+        if (id !== current?.id) throw taken('externalId', externalId, id);
+      }
     }
   }
 
@@ -63,9 +89,10 @@ export class ProductWriter {
     }
   }
 
-  private async mustFind(tx: EntityManager, id: number): Promise<Product> {
+  private async mustFind(tx: EntityManager, id: number, ifMatch?: string): Promise<Product> {
     const [product] = await this.store.findByIds(tx, [id]);
     if (!product) throw Problem.notFound('product', id);
+    await checkIfMatch(ifMatch, product, toPublic(product));
     return product;
   }
 }
@@ -78,7 +105,9 @@ async function checkCategories(tx: EntityManager, { data, current }: ProductWrit
   if (unknown) throw Problem.invalid('categoryIds', `there is no category ${unknown}`);
 }
 
-function taken(field: 'sku' | 'slug', value: string, productId: number): Problem {
+const TAKEN = { sku: 'sku_taken', slug: 'slug_taken', externalId: 'external_id_taken' };
+
+function taken(field: keyof typeof TAKEN, value: string, productId: number): Problem {
   const detail = `The ${field} ${JSON.stringify(value)} is taken by product ${productId}.`;
-  return new Problem(409, `${field}_taken`, detail, { [field]: value, productId });
+  return new Problem(409, TAKEN[field], detail, { [field]: value, productId });
 }

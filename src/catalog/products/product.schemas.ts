@@ -5,7 +5,13 @@ import { inventoryPolicy, sku } from '../../stock/item.js';
 export const MAX_VARIANTS = 2048;
 export const MAX_LIST_LENGTH = 250;
 export const MAX_OPTIONS = 20;
+const MAX_NAMES = 100;
+const MAX_ATTRIBUTE_VALUES = 100;
+const MAX_METADATA_LENGTH = 10_000;
+const MAX_WEIGHT_GRAMS = 2 ** 31 - 1;
 const CURRENCIES = new Set(Intl.supportedValuesOf('currency'));
+
+const adminMetadata = z.record(z.string(), z.string()).optional().describe('Only in admin answers');
 
 const variantSchema = z
   .object({
@@ -16,9 +22,12 @@ const variantSchema = z
     image: z.string().nullable(),
     options: z.record(z.string(), z.string()),
     inventoryPolicy,
+    externalId: z.string().nullable(),
+    weightGrams: z.int().nullable(),
+    metadata: adminMetadata,
   })
   .meta({ id: 'Variant' });
-export type Variant = z.output<typeof variantSchema>;
+export type Variant = Required<z.output<typeof variantSchema>>;
 
 export const productSchema = z
   .object({
@@ -33,11 +42,16 @@ export const productSchema = z
     currency: z.string(),
     images: z.array(z.object({ url: z.string(), alt: z.string().nullable() })),
     variants: z.array(variantSchema),
+    externalId: z.string().nullable(),
+    listed: z.boolean(),
+    attributes: z.record(z.string(), z.array(z.string())),
+    metadata: adminMetadata,
     createdAt: z.iso.datetime(),
     updatedAt: z.iso.datetime(),
   })
   .meta({ id: 'Product' });
-export type Product = z.output<typeof productSchema>;
+export type PublicProduct = z.output<typeof productSchema>;
+export type Product = Required<Omit<PublicProduct, 'variants'>> & { variants: Variant[] };
 
 /** All of a product that its writer decides, checked, with prices as `parsePrice` gives them. */
 export type ProductData = Omit<Product, 'id' | 'createdAt' | 'updatedAt'>;
@@ -60,6 +74,29 @@ export const imageSchema = z.strictObject({
   alt: text(1024).nullable().default(null),
 });
 
+const exactName = text(MAX_NAME_LENGTH).regex(/\S/, 'must not be blank');
+
+/** Values by name. The names are counted first, so too many are refused without a look at each. */
+function byName<Value>(value: z.ZodType<Value>): z.ZodType<Record<string, Value>> {
+  const checkNames = (given: unknown, context: z.RefinementCtx): unknown => {
+    const names = typeof given === 'object' ? Object.keys(given ?? {}) : [];
+    if (names.length > MAX_NAMES) context.addIssue(`must have at most ${MAX_NAMES} names`);
+    // zod would drop it without a word.
+    if (names.includes('__proto__')) context.addIssue('must not have the name __proto__');
+    return given;
+  };
+  const error = ({ code }: { code: string }): string | undefined =>
+    code === 'invalid_key'
+      ? `must be a name of 1 to ${MAX_NAME_LENGTH} characters, not blank and without NUL`
+      : undefined;
+  return z.preprocess(checkNames, z.record(exactName, value, { error }));
+}
+
+const externalId = exactName
+  .nullable()
+  .describe('The id in another system. Unique among its kind.');
+const metadata = byName(text(MAX_METADATA_LENGTH)).describe('Text by name. Never public.');
+
 export const variantFields = {
   sku: sku.regex(/\S/, 'must not be blank'),
   price,
@@ -73,6 +110,10 @@ export const variantFields = {
     })
     .default({}),
   inventoryPolicy: inventoryPolicy.default('deny'),
+  // These have no defaults, since a variant that leaves them out keeps them.
+  externalId: externalId.optional(),
+  weightGrams: z.int().min(0).max(MAX_WEIGHT_GRAMS).nullish(),
+  metadata: metadata.optional(),
 };
 
 export const productFields = {
@@ -91,6 +132,10 @@ export const productFields = {
     .refine((code) => CURRENCIES.has(code), 'must be an ISO 4217 code such as USD'),
   images: z.array(imageSchema).max(MAX_LIST_LENGTH),
   variants: z.array(z.strictObject(variantFields)).min(1).max(MAX_VARIANTS),
+  externalId,
+  listed: z.boolean().describe('If false, the public finds it only by id, slug or SKU'),
+  attributes: byName(z.array(name).max(MAX_ATTRIBUTE_VALUES)).describe('Public specifications'),
+  metadata,
 };
 
 export const newProductSchema = z

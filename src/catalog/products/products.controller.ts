@@ -1,17 +1,23 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
 import type { Cached } from '../../cache/index.js';
-import { CachedEndpoint } from '../../caching/index.js';
+import {
+  CachedEndpoint,
+  ConditionalEndpoint,
+  EndpointWithEtag,
+  IfMatch,
+} from '../../caching/index.js';
+import { Actor } from '../../platform/http/actor.js';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { pageOf, type Page } from '../../platform/pagination.js';
 import { Problem } from '../../platform/problem.js';
 import { idParam } from '../../platform/schemas.js';
 import { adminListQuery, listQuery, type ListQuery } from './listing/list-query.js';
 import { newProductSchema, productChangesSchema, productSchema } from './product.schemas.js';
-import type { NewProduct, Product, ProductChanges } from './product.schemas.js';
+import type { NewProduct, Product, ProductChanges, PublicProduct } from './product.schemas.js';
 import { ProductsService } from './products.service.js';
 
 const notFound = { 404: ['product_not_found'] };
-const taken = ['sku_taken', 'slug_taken'];
+const taken = ['sku_taken', 'slug_taken', 'external_id_taken'];
 const one = { returns: productSchema, problems: notFound };
 const list = { returns: pageOf(productSchema), problems: { 404: ['category_not_found'] } };
 
@@ -21,14 +27,14 @@ export class ProductsController {
 
   @Get('products')
   @CachedEndpoint({ summary: 'List or search published products', access: 'public', ...list })
-  async page(@Query({ schema: listQuery }) query: ListQuery): Promise<Cached<Page<Product>>> {
+  async page(@Query({ schema: listQuery }) query: ListQuery): Promise<Cached<Page<PublicProduct>>> {
     const page = await this.products.page(query);
     return page.orThrow(() => Problem.notFound('category', query.categoryId!));
   }
 
   @Get('products/:id')
   @CachedEndpoint({ summary: 'One published product', access: 'public', ...one })
-  async findOne(@Param('id', { schema: idParam }) id: number): Promise<Cached<Product>> {
+  async findOne(@Param('id', { schema: idParam }) id: number): Promise<Cached<PublicProduct>> {
     return (await this.products.findOne(id)).orThrow(() => Problem.notFound('product', id));
   }
 
@@ -45,7 +51,7 @@ export class ProductsController {
   }
 
   @Get('admin/products/:id')
-  @Endpoint({ summary: 'One product, published or not', scope: 'catalog:read', ...one })
+  @EndpointWithEtag({ summary: 'One product, published or not', scope: 'catalog:read', ...one })
   async adminFindOne(@Param('id', { schema: idParam }) id: number): Promise<Product> {
     const product = await this.products.adminFindOne(id);
     if (!product) throw Problem.notFound('product', id);
@@ -53,40 +59,50 @@ export class ProductsController {
   }
 
   @Post('products')
-  @Endpoint({
+  @EndpointWithEtag({
     summary: 'Create a product',
     scope: 'catalog:write',
     status: 201,
     returns: productSchema,
     problems: { 409: taken },
   })
-  create(@Body({ schema: newProductSchema }) product: NewProduct): Promise<Product> {
-    return this.products.create(product);
+  create(
+    @Body({ schema: newProductSchema }) product: NewProduct,
+    @Actor() actor: string | null,
+  ): Promise<Product> {
+    return this.products.create(product, actor);
   }
 
   @Patch('products/:id')
-  @Endpoint({
+  @ConditionalEndpoint({
     summary: 'Change a product',
     scope: 'catalog:write',
-    description: 'A list replaces the whole list. A variant that leaves keeps its stock ledger.',
+    description:
+      'A list replaces the whole list. A variant that leaves keeps its stock ledger. One that stays keeps its `externalId`, `weightGrams` and `metadata` unless they are given.',
     returns: productSchema,
     problems: { ...notFound, 409: [...taken, 'sku_reserved'] },
   })
   update(
     @Param('id', { schema: idParam }) id: number,
     @Body({ schema: productChangesSchema }) changes: ProductChanges,
+    @Actor() actor: string | null,
+    @IfMatch() ifMatch?: string,
   ): Promise<Product> {
-    return this.products.update(id, changes);
+    return this.products.update(id, changes, actor, ifMatch);
   }
 
   @Delete('products/:id')
-  @Endpoint({
+  @ConditionalEndpoint({
     summary: 'Delete a product',
     scope: 'catalog:write',
     status: 204,
     problems: { ...notFound, 409: ['sku_reserved'] },
   })
-  remove(@Param('id', { schema: idParam }) id: number): Promise<void> {
-    return this.products.remove(id);
+  remove(
+    @Param('id', { schema: idParam }) id: number,
+    @Actor() actor: string | null,
+    @IfMatch() ifMatch?: string,
+  ): Promise<void> {
+    return this.products.remove(id, actor, ifMatch);
   }
 }

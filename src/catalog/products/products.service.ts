@@ -1,22 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { hash } from 'node:crypto';
-import {
-  CacheableResponse,
-  Cached,
-  CacheEvict,
-  CachePut,
-  CacheService,
-  tagOf,
-} from '../../cache/index.js';
+import { CacheableResponse, Cached, CacheService, tagOf } from '../../cache/index.js';
 import type { IdFilter } from '../../cache/index.js';
 import { tableIds } from '../../caching/index.js';
 import { Database } from '../../platform/database/database.js';
 import type { Page } from '../../platform/pagination.js';
-import { CatalogWrite } from '../catalog-guard.js';
+import { CatalogEditor } from '../catalog-editor.js';
 import type { ListQuery } from './listing/list-query.js';
+import { toPublic } from './product-data.js';
 import { ProductViews } from './product-views.js';
 import { ProductWriter } from './product-writer.js';
-import type { NewProduct, Product, ProductChanges } from './product.schemas.js';
+import type { NewProduct, Product, ProductChanges, PublicProduct } from './product.schemas.js';
 
 @Injectable()
 export class ProductsService {
@@ -24,7 +18,8 @@ export class ProductsService {
 
   constructor(
     readonly cache: CacheService,
-    readonly database: Database,
+    database: Database,
+    private readonly editor: CatalogEditor,
     private readonly views: ProductViews,
     private readonly writer: ProductWriter,
   ) {
@@ -32,12 +27,12 @@ export class ProductsService {
   }
 
   /** An id that was never there costs no lock, no query and no cache entry. */
-  async findOne(id: number): Promise<Cached<Product | null>> {
+  async findOne(id: number): Promise<Cached<PublicProduct | null>> {
     return (await this.ids.rulesOut(id)) ? Cached.of(null) : this.findPublished(id);
   }
 
   /** Null if there is no such category. */
-  page(query: ListQuery): Promise<Cached<Page<Product> | null>> {
+  page(query: ListQuery): Promise<Cached<Page<PublicProduct> | null>> {
     const { categoryId, q, sku, slug, sort, limit, cursor } = query;
     const asked = JSON.stringify([categoryId, q, sku, slug, sort, limit, cursor]);
     const read = {
@@ -48,9 +43,10 @@ export class ProductsService {
       tags: categoryId === undefined ? [tagOf('product')] : [tagOf('product'), tagOf('category')],
       staleIfDown: true,
     };
-    return this.cache.read(read, async () =>
-      Cached.ofLarge(await this.views.page(query, 'public')),
-    );
+    return this.cache.read(read, async () => {
+      const page = await this.views.page(query, 'public');
+      return Cached.ofLarge(page && { ...page, items: page.items.map(toPublic) });
+    });
   }
 
   adminPage(query: ListQuery): Promise<Page<Product> | null> {
@@ -61,25 +57,28 @@ export class ProductsService {
     return this.views.findOne(id);
   }
 
-  @CatalogWrite()
-  @CacheEvict({ tags: (product: Product) => [tagOf('product', product.id)] })
-  create(product: NewProduct): Promise<Product> {
-    return this.database.transaction((tx) => this.writer.create(tx, product));
+  create(product: NewProduct, actor: string | null): Promise<Product> {
+    return this.editor.edit(actor, (tx) => this.writer.create(tx, product, actor));
   }
 
-  @CatalogWrite()
-  @CachePut({
-    tags: (product: Product) => [tagOf('product', product.id)],
-    reload: (products: ProductsService, product) => products.findPublished(product.id),
-  })
-  update(id: number, changes: ProductChanges): Promise<Product> {
-    return this.database.transaction((tx) => this.writer.update(tx, id, changes));
+  async update(
+    id: number,
+    changes: ProductChanges,
+    actor: string | null,
+    ifMatch?: string,
+  ): Promise<Product> {
+    const product = await this.editor.edit(actor, (tx) =>
+      this.writer.update(tx, id, changes, actor, ifMatch),
+    );
+    // Write-through. The change is committed, so a failure here only means that the next read loads.
+    await this.findPublished(id).catch((error: unknown) =>
+      this.cache.counters.recordFailure({ operation: 'write_through', error }),
+    );
+    return product;
   }
 
-  @CatalogWrite()
-  @CacheEvict({ tags: (_: void, id: number) => [tagOf('product', id)] })
-  remove(id: number): Promise<void> {
-    return this.database.transaction((tx) => this.writer.remove(tx, id));
+  remove(id: number, actor: string | null, ifMatch?: string): Promise<void> {
+    return this.editor.edit(actor, (tx) => this.writer.remove(tx, id, ifMatch));
   }
 
   @CacheableResponse({
@@ -88,8 +87,8 @@ export class ProductsService {
     tags: (id) => [tagOf('product', id)],
     staleIfDown: true,
   })
-  private async findPublished(id: number): Promise<Cached<Product | null>> {
+  private async findPublished(id: number): Promise<Cached<PublicProduct | null>> {
     const product = await this.views.findOne(id);
-    return Cached.ofLarge(product?.published ? product : null);
+    return Cached.ofLarge(product?.published ? toPublic(product) : null);
   }
 }

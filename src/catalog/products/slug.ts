@@ -15,3 +15,8 @@ export function slugify(name: string): string {
 export function numberedSlug(slug: string, n: number): string {
   return n === 1 ? slug : `${truncate(slug, MAX_STEM_LENGTH)}-${n}`;
 }
+
+/** Direct SQL may have stored none. */
+export function slugOf(id: number, stored: string | null): string {
+  return stored ?? `product-${id}`;
+}

@@ -38,7 +38,10 @@ export class ImportController {
     @Query({ schema: categoryImportQuery }) options: CategoryImportQuery,
     @Req() request: FastifyRequest,
   ): Promise<ImportReport> {
-    return this.imports.import('categories', await fileIn(request), options);
+    return this.imports.import('categories', await fileIn(request), {
+      ...options,
+      actor: request.actor,
+    });
   }
 
   @Post('products')
@@ -47,7 +50,10 @@ export class ImportController {
     @Query({ schema: productImportQuery }) options: ProductImportQuery,
     @Req() request: FastifyRequest,
   ): Promise<ImportReport> {
-    return this.imports.import('products', await fileIn(request), options);
+    return this.imports.import('products', await fileIn(request), {
+      ...options,
+      actor: request.actor,
+    });
   }
 }
 

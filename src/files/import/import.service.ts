@@ -1,10 +1,8 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { CacheService } from '../../cache/index.js';
 import { LockBusyError, LockError, LockService } from '../../lock/index.js';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
-import { Database } from '../../platform/database/database.js';
 import { Problem } from '../../platform/problem.js';
-import { CatalogWrite, lockCatalog } from '../../catalog/catalog-guard.js';
+import { CatalogEditor } from '../../catalog/catalog-editor.js';
 import { CategoryImporter } from './categories/category-importer.js';
 import { plainText } from '../reading/text.js';
 import { Findings } from './findings.js';
@@ -23,6 +21,7 @@ export interface ImportOptions {
   /** For categories: remove those that the file lacks. */
   replace?: boolean;
   onProgress?: OnProgress;
+  actor?: string | null;
 }
 
 /** Imports a file: all or nothing, and one at a time. */
@@ -30,9 +29,8 @@ export interface ImportOptions {
 export class ImportService {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
-    readonly database: Database,
     private readonly locks: LockService,
-    private readonly cache: CacheService,
+    private readonly editor: CatalogEditor,
     private readonly categories: CategoryImporter,
     private readonly products: ProductImporter,
   ) {}
@@ -40,7 +38,12 @@ export class ImportService {
   import(
     kind: ImportKind,
     file: Buffer,
-    { dryRun = false, replace = false, onProgress = () => undefined }: ImportOptions = {},
+    {
+      dryRun = false,
+      replace = false,
+      onProgress = () => undefined,
+      actor = null,
+    }: ImportOptions = {},
   ): Promise<ImportReport> {
     return this.inTurn(async () => {
       // Parsed before the transaction, which then holds its locks for no longer than it must.
@@ -49,7 +52,7 @@ export class ImportService {
       const text = await plainText(file, findings);
       const planner = await this[kind].read(text, findings, replace);
       onProgress({ stage: 'comparing' });
-      if (!dryRun && !findings.hasErrors) return this.commit(planner, findings, onProgress);
+      if (!dryRun && !findings.hasErrors) return this.commit(planner, findings, onProgress, actor);
 
       // A file with errors is compared too, so that those that depend on the catalog come with them.
       const { counts } = await planner(findings, onProgress);
@@ -58,21 +61,21 @@ export class ImportService {
     });
   }
 
-  @CatalogWrite()
   private commit(
     planner: Planner,
     ofFile: Findings,
     onProgress: OnProgress,
+    actor: string | null,
   ): Promise<ImportReport> {
-    return this.cache.write(
+    return this.editor.edit(
+      actor,
       async (tx) => {
-        await lockCatalog(tx);
         const findings = ofFile.copy();
         const plan = await planner(findings, onProgress);
         findings.refuseIfErrors();
         onProgress({ stage: 'writing' });
-        const tags = await plan.write(tx);
-        return { result: { ...plan.counts, warnings: findings.listWarnings() }, tags };
+        const events = await plan.write(tx, actor);
+        return { result: { ...plan.counts, warnings: findings.listWarnings() }, events };
       },
       { timeoutMs: TRANSACTION_LIMIT_MS },
     );

@@ -1,13 +1,13 @@
 import type { EntityManager } from 'typeorm';
-import type { Tag } from '../../cache/index.js';
+import type { CatalogEvent } from '../../catalog/catalog-editor.js';
 import type { Findings } from './findings.js';
 import type { Counts } from './import.schemas.js';
 
 /** What a file would change. A dry run is a plan that is never written. */
 export interface Plan {
   counts: Counts;
-  /** Returns the tags of what it changed. */
-  write(tx: EntityManager): Promise<Tag[]>;
+  /** Returns an event for each thing that it changed. */
+  write(tx: EntityManager, actor: string | null): Promise<CatalogEvent[]>;
 }
 
 export interface Progress {

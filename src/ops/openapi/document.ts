@@ -20,7 +20,11 @@ Prices are decimal strings, and times are UTC. Follow a list's \`nextCursor\` un
 /** In the order shown. An operation belongs to the first section whose pattern fits its path. */
 const SECTIONS = [
   { name: 'Categories', paths: /^\/(index|(admin\/)?categories)/, about: 'The menu and the tree' },
-  { name: 'Products', paths: /^\/(availability|(admin\/)?products)/, about: 'What is for sale' },
+  {
+    name: 'Products',
+    paths: /^\/(availability|variants|(admin\/)?products)/,
+    about: 'What is for sale',
+  },
   { name: 'Imports', paths: /^\/imports/, about: 'A whole catalog from a file' },
   { name: 'Stock', paths: /^\/stock/, about: 'Quantities, reservations and the ledger' },
   { name: 'Events', paths: /^\/events/, about: 'The feed of changes' },

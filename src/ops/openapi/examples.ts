@@ -13,6 +13,7 @@ export const EXAMPLES: Record<string, object> = {
     variants: [{ sku: 'JUG-GREEN', price: '24.90', options: { Color: 'Green' } }],
   },
   patchProductsById: { tags: ['ceramic', 'sale'] },
+  patchVariants: { items: [{ sku: 'MUG-BLUE', price: '16.50' }], onError: 'skip' },
   postUsers: { username: 'noor', email: 'noor@shop.example', displayName: 'Noor' },
   patchUsersById: { displayName: 'A new name' },
   postStockCounts: { items: [{ sku: 'MUG-BLUE', onHand: 100 }] },

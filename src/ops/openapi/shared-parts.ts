@@ -7,6 +7,7 @@ import type {
   SchemaObject,
 } from '@nestjs/swagger';
 import { z } from 'zod';
+import { lineErrorSchema } from '../../platform/http/lines.js';
 import { problemSchema } from '../../platform/http/problem.filter.js';
 import type { Access, Scope } from '../../platform/http/scopes.js';
 import { toJsonSchema } from './json-schema.js';
@@ -15,12 +16,15 @@ const problemWithMembers = problemSchema.extend({
   errors: z
     .array(
       z.union([
-        z.object({ field: z.string(), message: z.string() }),
+        z
+          .object({ field: z.string(), message: z.string() })
+          .extend(lineErrorSchema.partial().shape),
         z.object({ line: z.int(), message: z.string() }),
+        z.object(lineErrorSchema.shape),
       ]),
     )
     .optional()
-    .describe('What is wrong: by field in a request, by line in a file'),
+    .describe('What is wrong: by field in a request, by line in a file, by SKU in `items`'),
   shortages: z
     .array(z.object({ sku: z.string(), requested: z.int(), available: z.int() }))
     .optional()
@@ -36,7 +40,7 @@ const header = (description: string): HeaderObject => ({
 const HEADERS = {
   'X-Replica': header('The replica that answered'),
   'X-Request-Id': header('Names this request in the logs'),
-  ETag: header('Send it back in `If-None-Match`'),
+  ETag: header('Send it back in `If-None-Match` or `If-Match`'),
   'Cache-Status': header('RFC 9211. `detail=stale` marks the last good copy: the database is down'),
   'Retry-After': header('Seconds to wait before trying again'),
   'WWW-Authenticate': header('`Bearer`'),

@@ -41,7 +41,9 @@ export function checkedLines<Line extends { sku: string }>(
 ): z.ZodType<CheckedLines<Line>> {
   const error = `must have 1 to ${max} lines`;
   // The list takes anything, so the OpenAPI document is told what a line should be.
-  const described = z.unknown().meta({ ...z.toJSONSchema(line, { io: 'input' }), $schema: undefined });
+  const described = z
+    .unknown()
+    .meta({ ...z.toJSONSchema(line, { io: 'input' }), $schema: undefined });
   const list = z.array(line);
   return z
     .array(described)

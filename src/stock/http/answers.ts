@@ -21,7 +21,10 @@ function receiptOf(line: z.ZodRawShape): z.ZodObject {
 }
 
 export const countAnswer = receiptOf({ expectedOnHand: z.int().optional() }).extend({
-  errors: z.array(lineErrorSchema).optional().describe('With `onError`: the lines that were skipped'),
+  errors: z
+    .array(lineErrorSchema)
+    .optional()
+    .describe('With `onError`: the lines that were skipped'),
 });
 export const adjustmentAnswer = receiptOf({ delta: z.int() });
 export const deductionAnswer = receiptOf({ quantity: z.int() });

@@ -27,9 +27,7 @@ export function decideKeyed(draft: Draft, operation: KeyedOperation): Decision {
   const cause = { operation: receipt, type: request.kind, reference, reason, actor };
   for (const change of changes) draft.move(change, cause);
 
-  const items = lines.map((line, at) =>
-    Object.assign({}, line, levelOf(changes[at]!.item)),
-  );
+  const items = lines.map((line, at) => Object.assign({}, line, levelOf(changes[at]!.item)));
   let answer: object = { items };
   if (request.kind === 'count' && request.onError) {
     const errors = [...malformedLines(request).map(toLineError), ...faults.map(errorOf)];

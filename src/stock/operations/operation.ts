@@ -71,7 +71,11 @@ export function malformedLines(request: Operation['request']): MalformedLine[] {
   return (request.kind === 'count' && request.malformed) || [];
 }
 
-export function keyedOperation(key: string, request: KeyedRequest, actor: string | null): KeyedOperation {
+export function keyedOperation(
+  key: string,
+  request: KeyedRequest,
+  actor: string | null,
+): KeyedOperation {
   const lines = request.items.toSorted((a, b) => (a.sku < b.sku ? -1 : 1));
   const skus = lines.map((line) => line.sku);
   return {
@@ -114,7 +118,12 @@ function fingerprintOf(
     ]),
   ];
   if (request.kind === 'count' && request.onError) {
-    meaning.push(request.onError, malformedLines(request).map(({ sku }) => sku).sort());
+    meaning.push(
+      request.onError,
+      malformedLines(request)
+        .map(({ sku }) => sku)
+        .sort(),
+    );
   }
   return hash('sha256', JSON.stringify(meaning), 'base64url').slice(0, 22);
 }

@@ -31,6 +31,7 @@ const HEADERS = {
   'content-encoding': ['gzip'],
   'accept-encoding': [';q=,,', '*;q=0'],
   'if-none-match': ['*', 'W/', '"'],
+  'if-match': ['*', '', 'W/', '"', '"a", W/"b"'],
   'x-request-id': ['a b"\xe9', 'x'.repeat(5000)],
   'idempotency-key': ['', ' ', '\xff\xe9', 'k'.repeat(255), 'k'.repeat(256), 'used-before'],
 };

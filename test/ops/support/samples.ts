@@ -61,6 +61,7 @@ export async function prepareSamples({ admin }: Shop) {
     'POST /products': () => newProduct(),
     'PATCH /products/{id}': () => at(edited, newProduct().body),
     'DELETE /products/{id}': async () => at(await create('/products', newProduct())),
+    'PATCH /variants': () => ({ body: { items: [{ sku: counted, price: `${++serial}` }] } }),
     'GET /availability': () => ({ query: { sku: [sku, counted] } }),
     'POST /imports/categories': () =>
       csv('id,name,parent_id', `${5000 + ++serial},${unique('Cups')},`),

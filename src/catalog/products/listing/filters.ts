@@ -23,7 +23,12 @@ export function searchWords(q: string): string[] {
 }
 
 /** Conditions on `product`. A word matches anywhere, since Chinese has no spaces to begin one. */
-export function filtersOf(query: { q?: string; sku?: string[]; slug?: string }): Condition[] {
+export function filtersOf(query: {
+  q?: string;
+  sku?: string[];
+  slug?: string;
+  externalId?: string;
+}): Condition[] {
   const filters: Condition[] = searchWords(query.q ?? '').map((word) => {
     // Not the backslash, which MySQL and SQLite read differently in a literal.
     const pattern = `%${word.replace(/[%_!]/g, '!$&')}%`;
@@ -31,6 +36,10 @@ export function filtersOf(query: { q?: string; sku?: string[]; slug?: string }):
     return { sql, values: [pattern, pattern] };
   });
   if (query.slug !== undefined) filters.push({ sql: 'slug = ?', values: [query.slug] });
+  if (query.externalId !== undefined) {
+    const owner = 'SELECT product_id FROM product_extra WHERE external_id = ?';
+    filters.push({ sql: `id IN (${owner})`, values: [query.externalId] });
+  }
   if (query.sku) {
     const owners = `SELECT product_id FROM product_variant WHERE sku IN (${placeholders(query.sku.length)})`;
     filters.push({ sql: `id IN (${owners})`, values: query.sku });

@@ -4,7 +4,7 @@ import type { Audience } from '../../audience.js';
 import { findFilledSubtree } from '../../categories/category-store.js';
 import { findCategory } from '../../categories/category-views.js';
 import { fitOnPage, type Fit } from '../product-sizes.js';
-import { filtersOf, type Condition } from './filters.js';
+import { allOf, filtersOf, type Condition } from './filters.js';
 import type { ListQuery } from './list-query.js';
 import { mergeRuns, productsWhere, type Runs } from './merge-runs.js';
 import { cursorSchema, ORDERS, type Order, type Place } from './orders.js';
@@ -29,12 +29,18 @@ export async function findPageOfIds(
     categoryIds = await findFilledSubtree(db, categoryId, audience);
     if (categoryIds.length === 0) return { items: [], nextCursor: null, isOversize: false };
   }
-  const published = audience === 'public' ? true : query.published;
-  const places = await findPlaces(db, { ...query, published }, categoryIds, after);
+  const visible = audience === 'public' ? publicOnly(query) : query;
+  const places = await findPlaces(db, visible, categoryIds, after);
   const ids = places.slice(0, limit).map(({ id }) => id);
   const { count, isOversize } = await fitOnPage(db, ids);
   const { nextCursor } = toPage(places, count, (place) => ({ sort, ...place }));
   return { items: ids.slice(0, count), nextCursor, isOversize };
+}
+
+/** An unlisted product is found only by someone who has its slug or a SKU. */
+function publicOnly(query: ListQuery): ListQuery {
+  const isNamed = query.slug !== undefined || query.sku !== undefined;
+  return { ...query, published: true, listed: isNamed ? undefined : true };
 }
 
 function findPlaces(
@@ -43,21 +49,22 @@ function findPlaces(
   categoryIds: number[] | undefined,
   after: Place | undefined,
 ): Promise<Place[]> {
-  const { published } = query;
   const order: Order = ORDERS[query.sort];
   const count = query.limit + 1;
   const filters = filtersOf(query);
-  const shown = (flag: string): Condition[] =>
-    published === undefined ? [] : [{ sql: `${flag} ${published ? '<>' : '='} 0` }];
+  const flags = (['published', 'listed'] as const).flatMap((flag): Condition[] =>
+    query[flag] === undefined ? [] : [{ sql: `${flag} ${query[flag] ? '<>' : '='} 0` }],
+  );
 
   if (categoryIds && categoryIds.length <= MAX_MERGED_CATEGORIES && filters.length === 0) {
     // Not a join, which would let the planner start from `product` and sort afterwards.
-    const flag = shown('(SELECT published FROM product WHERE product.id = product_id)');
-    const each = categoryIds.map((id) => [{ sql: 'category_id = ?', values: [id] }, ...flag]);
+    const hasFlags = `(SELECT ${allOf(flags).sql} FROM product WHERE product.id = product_id) <> 0`;
+    const shown = flags.length > 0 ? [{ sql: hasFlags }] : [];
+    const each = categoryIds.map((id) => [{ sql: 'category_id = ?', values: [id] }, ...shown]);
     const runs: Runs = { table: 'product_category', idColumn: 'product_id', each };
     return mergeRuns(db, runs, order, after, count);
   }
-  const conditions = [...shown('published'), ...filters];
+  const conditions = [...flags, ...filters];
   if (categoryIds) conditions.push(inCategories(categoryIds));
   return order.key && filters.length > 0
     ? sortedSearch(db, conditions, { ...order, key: order.key }, after, count)

@@ -21,11 +21,12 @@ export const listQuery = pageQuery.extend({
     .describe("A product's price is that of its cheapest variant"),
 });
 
+const flag = z.enum(['true', 'false']).transform((value) => value === 'true');
+
 export const adminListQuery = listQuery.extend({
-  published: z
-    .enum(['true', 'false'])
-    .transform((value) => value === 'true')
-    .optional(),
+  published: flag.optional(),
+  listed: flag.optional(),
+  externalId: text(MAX_NAME_LENGTH).optional().describe("The product's own, exactly"),
 });
 
 export type ListQuery = z.output<typeof adminListQuery>;

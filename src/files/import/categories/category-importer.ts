@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { tagOf } from '../../../cache/index.js';
 import { Database } from '../../../platform/database/database.js';
 import { deleteIn } from '../../../platform/database/bulk-sql.js';
+import { categoryEvents } from '../../../catalog/categories/category-events.js';
 import * as store from '../../../catalog/categories/category-store.js';
 import type { CategoryRow } from '../../../catalog/categories/category.schemas.js';
+import { updatedEvents } from '../../../catalog/products/product-events.js';
 import { quote, quoteAll, type Findings } from '../findings.js';
 import type { Plan, Planner } from '../plan.js';
 import { pathOf, type Entry } from './entries.js';
@@ -48,9 +49,14 @@ export class CategoryImporter {
           tx,
           removed.map(({ id }) => id),
         );
+        const unlinked = await store.productsIn(tx, emptied);
         await deleteIn(tx, 'product_category', 'category_id', emptied);
-        if (emptied.size > 0) return [tagOf('category'), tagOf('product')];
-        return created.size + updated.length + removed.length > 0 ? [tagOf('category')] : [];
+        return [
+          ...categoryEvents('created', created.values()),
+          ...categoryEvents('updated', updated),
+          ...(await updatedEvents(tx, unlinked, 'categoryIds')),
+          ...categoryEvents('deleted', removed),
+        ];
       },
     };
   }

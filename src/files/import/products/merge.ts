@@ -1,4 +1,5 @@
 import { parsePrice, priceRule } from '../../../catalog/products/money.js';
+import { productExtras, variantExtras } from '../../../catalog/products/product-data.js';
 import { MAX_LIST_LENGTH, MAX_VARIANTS } from '../../../catalog/products/product.schemas.js';
 import type { ProductData, Variant } from '../../../catalog/products/product.schemas.js';
 import type { Entry } from '../categories/entries.js';
@@ -38,6 +39,7 @@ export function mergeProduct(match: Match, context: MergeContext): ProductData {
     currency,
     images: images.length > 0 ? withStoredAlts(images, current?.images) : (current?.images ?? []),
     variants: mergeVariants(match, currency, context),
+    ...productExtras(current),
   };
   const limits: [noun: string, list: unknown[], max: number][] = [
     ['variants', data.variants, MAX_VARIANTS],
@@ -123,5 +125,6 @@ function mergeVariant(
     image: given(variant.image, stored?.image ?? null),
     options: variant.options ?? stored?.options ?? {},
     inventoryPolicy,
+    ...variantExtras(stored),
   };
 }

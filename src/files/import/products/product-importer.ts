@@ -1,9 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { tagOf } from '../../../cache/index.js';
 import { SETTINGS, type Settings } from '../../../platform/config/settings.js';
 import { Database } from '../../../platform/database/database.js';
+import { categoryEvents } from '../../../catalog/categories/category-events.js';
 import { insertCategories } from '../../../catalog/categories/category-store.js';
 import { isUnchanged } from '../../../catalog/products/product-data.js';
+import { savedEvents } from '../../../catalog/products/product-events.js';
 import { ProductStore, type ProductWrite } from '../../../catalog/products/product-store.js';
 import { CategoryImporter } from '../categories/category-importer.js';
 import { PathEntries, pathOf, type Entry } from '../categories/entries.js';
@@ -81,16 +82,18 @@ export class ProductImporter {
       onProgress({ stage: 'comparing', done, total: file.products.length });
     }
 
-    const write: Plan['write'] = async (tx) => {
+    const write: Plan['write'] = async (tx, actor) => {
       await insertCategories(tx, [...tree.created.values()]);
+      const events = categoryEvents('created', tree.created.values());
+      const options = { initialQuantities: quantities, reference: 'import', actor };
       let written = 0;
       for (const writes of batches) {
-        await this.store.save(tx, writes, { initialQuantities: quantities, reference: 'import' });
+        events.push(...savedEvents(writes, await this.store.save(tx, writes, options)));
         written += writes.length;
         onProgress({ stage: 'writing', done: written, total: counts.created + counts.updated });
         await pace();
       }
-      return [...(written > 0 ? [tagOf('product')] : []), ...(added[0] ? [tagOf('category')] : [])];
+      return events;
     };
     return { counts, write };
   }

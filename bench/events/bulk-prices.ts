@@ -1,0 +1,125 @@
+import { randomInt, randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startMysql, startRedis } from '../../scripts/harness/index.js';
+import { updateRows } from '../../src/platform/database/bulk-sql.js';
+import { ADMIN_TOKEN, startGeneratedShop, type GeneratedShop } from '../catalog/generated-shop.js';
+import { median, percentile, type Context, type Row } from '../support/index.js';
+
+const PRODUCTS = 100_000;
+const LINES = 5000;
+const FRESHNESS_WAIT_MS = 110;
+const WARM_UP_ROUNDS = 2;
+const ORDER_EVERY_MS = 5;
+
+export const bulkPricesMethod = `For the bulk edit, one replica has 100,000 products, and each \`PATCH /variants\`
+reprices every 20th. The time is the median of calls that alternate with the baseline: one transaction
+that sets \`price_e4\` of as many SKUs, 100 to an \`UPDATE\`. The call also writes each product's
+\`updatedAt\`, its sort keys in three indexes, its event and its cache tag, and then waits
+${FRESHNESS_WAIT_MS} ms for the freshness window. For the p99, an order for a random SKU is sent every
+${ORDER_EVERY_MS} ms, first alone and then while such calls follow each other without a pause.`;
+
+const skuOf = (id: number): string => `SKU-${id}-A`;
+
+let round = 0;
+
+/** Other products than last time, each with a price that it never had. */
+function nextPrices(): { sku: string; cents: number }[] {
+  const step = PRODUCTS / LINES;
+  round++;
+  return Array.from({ length: LINES }, (_, n) => ({
+    sku: skuOf(1 + n * step + (round % step)),
+    cents: 100 * randomInt(10, 250) + (round % 99),
+  }));
+}
+
+async function send({ url }: GeneratedShop, method: string, path: string, body: string) {
+  const headers = {
+    authorization: `Bearer ${ADMIN_TOKEN}`,
+    'content-type': 'application/json',
+    'idempotency-key': randomUUID(),
+  };
+  const start = performance.now();
+  const response = await fetch(url + path, { method, headers, body });
+  const text = await response.text();
+  return { ms: performance.now() - start, ok: response.ok, text };
+}
+
+async function timeBulkEdit(shop: GeneratedShop): Promise<number> {
+  const items = nextPrices().map(({ sku, cents }) => ({ sku, price: (cents / 100).toFixed(2) }));
+  const { ms, text } = await send(shop, 'PATCH', '/variants', JSON.stringify({ items }));
+  if (JSON.parse(text).updated !== LINES) throw new Error(text.slice(0, 300));
+  return ms;
+}
+
+async function timePlainUpdate({ db }: GeneratedShop): Promise<number> {
+  const rows = nextPrices().map(({ sku, cents }) => ({ sku, price_e4: cents * 100 }));
+  const start = performance.now();
+  await db.transaction((tx) => updateRows(tx, 'product_variant', rows, 'sku'));
+  return performance.now() - start;
+}
+
+/** Orders come at a fixed rate, whether or not earlier ones have been answered. */
+async function ordersDuring(shop: GeneratedShop, work: Promise<unknown>) {
+  let isOver = false;
+  const ending = work.finally(() => (isOver = true));
+  const orders: ReturnType<typeof send>[] = [];
+  while (!isOver) {
+    const items = [{ sku: skuOf(randomInt(PRODUCTS) + 1), quantity: 1 }];
+    orders.push(send(shop, 'POST', '/stock/deductions', JSON.stringify({ items })));
+    await Promise.race([sleep(ORDER_EVERY_MS), ending]);
+  }
+  await ending;
+  const answers = await Promise.all(orders);
+  const latencies = answers.map(({ ms }) => ms);
+  return { p99Ms: percentile(latencies, 99), failed: answers.filter(({ ok }) => !ok).length };
+}
+
+export async function bulkPrices(context: Context): Promise<Row[]> {
+  const [mysql, redis] = [await context.own(startMysql()), await context.own(startRedis())];
+  const env = { DATABASE_URL: await mysql.createDatabase(), REDIS_URL: redis.url };
+  const shop = await startGeneratedShop(context, PRODUCTS, env);
+  await shop.db.query(`INSERT INTO stock_item (sku, inventory_policy, on_hand, reserved, retired)
+    SELECT sku, 'deny', 1000000, 0, 0 FROM product_variant`);
+
+  const rounds = context.quick ? 5 : 15;
+  const [edits, updates]: [number[], number[]] = [[], []];
+  for (let n = 0; n < WARM_UP_ROUNDS + rounds; n++) {
+    edits.push(await timeBulkEdit(shop));
+    // The replica numbers the events after it has answered, which must not slow the baseline.
+    await sleep(300);
+    updates.push(await timePlainUpdate(shop));
+  }
+  const editMs = median(edits.slice(WARM_UP_ROUNDS));
+  const updateMs = median(updates.slice(WARM_UP_ROUNDS));
+
+  async function keepEditing(): Promise<void> {
+    for (let n = 0; n < rounds; n++) await timeBulkEdit(shop);
+  }
+  await ordersDuring(shop, sleep(3000));
+  const quiet = await ordersDuring(shop, sleep(rounds * editMs));
+  const meanwhile = await ordersDuring(shop, keepEditing());
+  return [
+    {
+      name: '5,000 price changes in one call',
+      value: editMs,
+      unit: 'ms',
+      baseline: { name: 'a plain `UPDATE`, and the wait', value: updateMs + FRESHNESS_WAIT_MS },
+      target: { atMost: 3 },
+    },
+    {
+      name: 'The same, without the wait',
+      value: editMs - FRESHNESS_WAIT_MS,
+      unit: 'ms',
+      baseline: { name: 'a plain `UPDATE`', value: updateMs },
+      target: { atMost: 3 },
+    },
+    {
+      name: 'Orders meanwhile, p99',
+      value: meanwhile.p99Ms,
+      unit: 'ms',
+      baseline: { name: 'just before', value: quiet.p99Ms },
+      target: { atMost: 5 },
+    },
+    { name: 'Those that failed', value: meanwhile.failed, unit: 'orders', target: { atMost: 0 } },
+  ];
+}
