@@ -35,15 +35,24 @@ export class CacheCounters {
   }
 
   recordShed(shed: CacheShed): void {
-    if (this.#config.onShed) this.#config.onShed(shed);
+    if (this.#config.onShed) this.#call(this.#config.onShed, shed);
     else this.#warn(`Shedding work: ${shed.reason}`, shed.prefix);
   }
 
   recordFailure(failure: CacheFailure): void {
     const { operation, prefix = 'the cache', error } = failure;
     this.failures[operation]++;
-    if (this.#config.onFailure) this.#config.onFailure(failure);
+    if (this.#config.onFailure) this.#call(this.#config.onFailure, failure);
     else this.#warn(`Failed: ${operation}`, `${prefix}: ${String(error)}`);
+  }
+
+  /** Hooks run in timers and background work, where an error would end the process. */
+  #call<T>(hook: (argument: T) => void, argument: T): void {
+    try {
+      hook(argument);
+    } catch (error) {
+      this.#warn('A hook failed', String(error));
+    }
   }
 
   #warn(message: string, detail: string): void {

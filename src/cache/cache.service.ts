@@ -1,4 +1,4 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Inject, Injectable, Logger, type OnApplicationBootstrap } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { CacheCounters } from './cache-counters.js';
 import { keyOf, type CacheRead, type LoadContext, type Loader } from './cache-policy.js';
@@ -26,7 +26,7 @@ export interface Written<T> {
  * `Tx` is the transaction of the clock's store.
  */
 @Injectable()
-export class CacheService<Tx = EntityManager> {
+export class CacheService<Tx = EntityManager> implements OnApplicationBootstrap {
   private readonly store: ClockStore<Tx>;
 
   constructor(
@@ -38,6 +38,13 @@ export class CacheService<Tx = EntityManager> {
   ) {
     this.store = config.clock as ClockStore<Tx>;
     this.store.beforeTableWrite?.((table, runsIn) => this.checkTableWrite(table, runsIn));
+  }
+
+  onApplicationBootstrap(): void {
+    if (this.tables.names.length > 0) return;
+    new Logger('Cache').warn(
+      'No `tables` are listed, so a write that skips the cache goes unnoticed',
+    );
   }
 
   /** In a `@Cacheable` method, the context that a loader gets as its argument. */
@@ -109,7 +116,7 @@ export class CacheService<Tx = EntityManager> {
 
   /** Lets `work` write cached tables directly, as a migration does. The cache learns nothing of it. */
   bypass<T>(work: () => Promise<T>): Promise<T> {
-    return runInScope({ bypassed: true }, work);
+    return runInScope({ ...currentScope(), bypassed: true }, work);
   }
 
   /** A Bloom filter over the integer ids of a table whose rows are tagged `table:id`. */

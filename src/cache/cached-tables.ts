@@ -37,11 +37,13 @@ export class CachedTables {
     return [...new Set([...this.tables.values()].map(({ taggedAs }) => taggedAs))];
   }
 
-  /** The tag of a changed row; of the whole table if the row does not show its id. */
+  /** The tag of a changed row; of the whole table if the row does not show an integer id. */
   tagOfRow(table: string, row: Record<string, unknown>): Tag {
     const known = this.tables.get(table);
     if (!known) return ALL;
-    const id = Number(row[known.idColumn] ?? NaN);
-    return tagOf(known.taggedAs, Number.isSafeInteger(id) ? id : undefined);
+    const stored = String(row[known.idColumn]);
+    const id = Number(stored);
+    // A text id such as "007" is not the number 7.
+    return tagOf(known.taggedAs, Number.isSafeInteger(id) && `${id}` === stored ? id : undefined);
   }
 }

@@ -12,6 +12,7 @@ const IDS_PER_QUERY = 20_000;
 const TTL_MS = 60_000;
 /** A short wait for a rebuild keeps a flood of absent ids from slipping through meanwhile. */
 const REBUILD_WAIT_MS = 500;
+const RETRY_AFTER_MS = 5000;
 /** How many absent ids may get past on account of newer writes before a rebuild pays. */
 const MAX_OVERRULED = 25;
 
@@ -22,7 +23,7 @@ export interface IdSource {
   idsAfter(after: number, limit: number): Promise<number[]>;
 }
 
-interface Snapshot {
+interface BuiltFilter {
   ids: BloomFilter;
   stamp: Stamp;
   expiresAt: number;
@@ -37,8 +38,9 @@ interface Snapshot {
  * and creating one needs no rebuild.
  */
 export class IdFilter {
-  private snapshot?: Snapshot;
+  private filter?: BuiltFilter;
   private building?: Promise<unknown>;
+  private retryAt = 0;
 
   constructor(
     private readonly table: string,
@@ -53,14 +55,14 @@ export class IdFilter {
     const need = await this.clock.sync().catch(() => undefined);
     if (need === undefined) return false;
     if (!this.usable(need)) await this.rebuild();
-    const snapshot = this.usable(need);
-    if (!snapshot) return false;
+    const filter = this.usable(need);
+    if (!filter) return false;
 
-    if (performance.now() > snapshot.expiresAt - TTL_MS / 5) void this.rebuild();
-    if (snapshot.ids.test(id)) return false;
-    const absence = { stamp: snapshot.stamp, buckets: bucketsRead([tagOf(this.table, id)]) };
+    if (performance.now() > filter.expiresAt - TTL_MS / 5) void this.rebuild();
+    if (filter.ids.test(id)) return false;
+    const absence = { stamp: filter.stamp, buckets: bucketsRead([tagOf(this.table, id)]) };
     if (!this.clock.accepts(absence, need)) {
-      if (++snapshot.overruled >= MAX_OVERRULED) void this.rebuild();
+      if (++filter.overruled >= MAX_OVERRULED) void this.rebuild();
       return false;
     }
     currentScope().load?.addTags(tagOf(this.table, id));
@@ -68,21 +70,23 @@ export class IdFilter {
     return true;
   }
 
-  private usable(need: number): Snapshot | undefined {
-    const { snapshot } = this;
-    if (!snapshot || performance.now() >= snapshot.expiresAt) return undefined;
-    const whole = { stamp: snapshot.stamp, buckets: bucketsOfWholeTable(this.table) };
-    return this.clock.accepts(whole, need) ? snapshot : undefined;
+  private usable(need: number): BuiltFilter | undefined {
+    const { filter } = this;
+    if (!filter || performance.now() >= filter.expiresAt) return undefined;
+    const whole = { stamp: filter.stamp, buckets: bucketsOfWholeTable(this.table) };
+    return this.clock.accepts(whole, need) ? filter : undefined;
   }
 
   /** Resolves when the rebuild is done, or has taken too long to wait for. */
-  private rebuild(): Promise<unknown> {
+  private rebuild(): Promise<unknown> | undefined {
+    if (performance.now() < this.retryAt) return undefined;
     return (this.building ??= detached(() =>
       Promise.race([
         this.build()
-          .catch((error: unknown) =>
-            this.counters.recordFailure({ operation: 'id_filter', prefix: this.table, error }),
-          )
+          .catch((error: unknown) => {
+            this.retryAt = performance.now() + RETRY_AFTER_MS;
+            this.counters.recordFailure({ operation: 'id_filter', prefix: this.table, error });
+          })
           .finally(() => (this.building = undefined)),
         sleep(REBUILD_WAIT_MS, undefined, { ref: false }),
       ]),
@@ -100,6 +104,6 @@ export class IdFilter {
       for (const id of page) ids.add(id);
       after = page[IDS_PER_QUERY - 1];
     }
-    this.snapshot = { ids, stamp, expiresAt, overruled: 0 };
+    this.filter = { ids, stamp, expiresAt, overruled: 0 };
   }
 }

@@ -54,7 +54,7 @@ export interface CacheModuleOptions extends RedisConnectionOptions {
   memoryMb?: number;
   /** Loads that may run at once. Default 8, and never more than four fifths of the database pool. */
   maxLoads?: number;
-  /** How long a read waits for a load. Default 4,000. */
+  /** How long a read waits for a load. A load is given up after eight times that. Default 4,000. */
   readTimeoutMs?: number;
   /** How long a dead process keeps the lock of a key that it was loading. Default 2,000. */
   lockLeaseMs?: number;
@@ -92,7 +92,7 @@ export function toConfig(options: CacheModuleOptions): CacheConfig {
     config[name] = options[name] ?? NUMBERS[name].fallback;
   }
   // Slots beyond the pool would only queue there, where no cache has a share and writes wait too.
-  const poolShare = Math.ceil(options.clock.poolSize * 0.8);
+  const poolShare = Math.max(1, Math.floor(options.clock.poolSize * 0.8));
   return { ...config, maxLoads: Math.min(config.maxLoads, poolShare) };
 }
 

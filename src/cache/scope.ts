@@ -29,7 +29,9 @@ export async function runInScope<T>(scope: Scope, work: () => Promise<T>): Promi
 
 /** Reads that `work` makes, now or later, stop waiting for their loads when the signal aborts. */
 export function withReadSignal<T>(signal: AbortSignal, work: () => T): T {
-  return scopes.run({ signal }, work);
+  const { load, write, bypassed } = currentScope();
+  // A loader's reads serve many callers, and must go on adding their tags to its entry.
+  return load || write || bypassed ? work() : scopes.run({ signal }, work);
 }
 
 /**

@@ -1,7 +1,8 @@
-import { Controller, Get, Inject, Param, UseInterceptors } from '@nestjs/common';
+import { Controller, Get, Inject, Param, Post, Req, UseInterceptors } from '@nestjs/common';
 import { ExpressAdapter } from '@nestjs/platform-express';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { Test } from '@nestjs/testing';
+import { once } from 'node:events';
 import supertest from 'supertest';
 import { expect, onTestFinished, test } from 'vitest';
 import {
@@ -20,6 +21,7 @@ test.each([
   ['Fastify', FastifyAdapter],
 ])('on %s: values, ready responses, 503 and hang-ups', async (_, Adapter) => {
   const [release, entered, shed] = [gate(), gate(), [] as string[]];
+  const [writing, written] = [gate(), [] as string[]];
 
   @Controller()
   @UseInterceptors(CachedResponseInterceptor)
@@ -34,6 +36,13 @@ test.each([
     @Get('ready')
     ready() {
       return this.cache.read({ prefix: 'ready', tags: [] }, async () => VALUE);
+    }
+
+    @Post('write')
+    async write(@Req() request: any) {
+      writing.open();
+      await once((request.raw ?? request).socket, 'close');
+      written.push(await this.cache.getOrLoad({ prefix: 'written', tags: [] }, async () => 'all'));
     }
 
     @Get('slow/:key')
@@ -75,6 +84,13 @@ test.each([
     .set('Accept-Encoding', 'identity')
     .expect(200, VALUE);
   await http.get('/ready').set('If-None-Match', headers.etag).expect(304);
+
+  const writer = new AbortController();
+  const posted = fetch(`${url}/write`, { method: 'POST', signal: writer.signal });
+  await writing.opened;
+  writer.abort();
+  await expect(posted).rejects.toThrow();
+  await waitFor(() => expect(written).toEqual(['all']));
 
   await http.get('/slow/first').expect(503);
   const client = new AbortController();

@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startRedisProxy, tempFolder } from '../../scripts/harness/index.js';
 import {
   Cacheable,
+  CachedTables,
   type CacheService,
   hashOfCode,
   type LoadContext,
@@ -242,4 +243,48 @@ test.each([100, 900])('with Redis %i ms slow, a miss soon asks it nothing', asyn
   void proxy.intercept({ match: 'late:', action: 'hold' }).hit.then(asked);
   for (let key = 0; key < 20; key++) await cache.getOrLoad(entry('late', key), async () => 1);
   expect(asked).not.toHaveBeenCalled();
+});
+
+describe('mishaps', () => {
+  test('a loader that never ends is given up, and its key loads again', async () => {
+    const { cache } = await openCache({ readTimeoutMs: 50, maxLoads: 1 });
+    const never = () => new Promise(() => {});
+    await expect(cache.getOrLoad(entry('hung'), never)).rejects.toMatchObject({ status: 503 });
+    await waitFor(async () => expect(await cache.getOrLoad(entry('hung'), async () => 1)).toBe(1));
+  });
+
+  test('a read under its own signal still adds its tags to the loader around it', async () => {
+    const { cache } = await openCache();
+    let value = 1;
+    const inner = () => cache.getOrLoad({ prefix: 'inner', tags: ['thing:1'] }, async () => value);
+    const outer = () =>
+      cache.getOrLoad(entry('outer'), () => withReadSignal(new AbortController().signal, inner));
+    expect(await outer()).toBe(1);
+    value = 2;
+    await cache.invalidate(['thing:1']);
+    expect(await outer()).toBe(2);
+  });
+
+  test('a hook that throws changes nothing for the reader', async () => {
+    const onShed = () => expect.unreachable();
+    const { cache } = await openCache({ readTimeoutMs: 50, onShed });
+    const release = gate();
+    onTestFinished(() => release.open());
+    const read = cache.getOrLoad(entry('slow'), () => release.opened);
+    await expect(read).rejects.toMatchObject({ code: 'cache_timeout' });
+  });
+
+  test('an id filter that cannot be built is not tried again by each read', async () => {
+    const { cache } = await openCache();
+    const count = vi.fn(busy);
+    const filter = cache.idFilter('thing', { count, idsAfter: busy });
+    for (let id = 1; id < 20; id++) expect(await filter.rulesOut(id)).toBe(false);
+    expect(count).toHaveBeenCalledOnce();
+  });
+
+  test('a changed row whose id is text voids its whole table', () => {
+    const tables = new CachedTables(['zip']);
+    const tags = [7, '7', '007', '1e3', '', null].map((id) => tables.tagOfRow('zip', { id }));
+    expect(tags).toEqual(['zip:7', 'zip:7', 'zip', 'zip', 'zip', 'zip']);
+  });
 });

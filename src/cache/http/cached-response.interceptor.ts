@@ -19,7 +19,7 @@ const CLIENT_LEFT = new Error('The client closed the connection');
 
 /**
  * For Express and Fastify. Sends a handler's `Cached` with its ETag, gzip and `Cache-Status`, and
- * lets other results pass. If the client hangs up, the handler's reads stop waiting for their loads.
+ * lets other results pass. If the client of a GET hangs up, its reads stop waiting for their loads.
  */
 @Injectable()
 export class CachedResponseInterceptor implements NestInterceptor {
@@ -28,8 +28,13 @@ export class CachedResponseInterceptor implements NestInterceptor {
   intercept(context: ExecutionContext, next: CallHandler): Observable<unknown> {
     const http = context.switchToHttp();
     const response = http.getResponse<Response>();
-    const signal = abortOnHangUp('raw' in response ? response.raw : response);
-    return withReadSignal(signal, () => next.handle()).pipe(
+    // A handler that writes must not be cut short between two of its writes.
+    const onlyReads = ['GET', 'HEAD'].includes(http.getRequest<IncomingMessage>().method!);
+    const raw = 'raw' in response ? response.raw : response;
+    const results = onlyReads
+      ? withReadSignal(abortOnHangUp(raw), () => next.handle())
+      : next.handle();
+    return results.pipe(
       map((result: unknown) =>
         result instanceof Cached ? this.send(result, http.getRequest(), response) : result,
       ),

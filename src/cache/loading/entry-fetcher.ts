@@ -3,6 +3,8 @@ import { CacheCounters } from '../cache-counters.js';
 import type { CacheRead, Loader } from '../cache-policy.js';
 import { Cached } from '../cached.js';
 import { CacheClock } from '../clock/cache-clock.js';
+import { setDeadline } from '../deadline.js';
+import { CacheTimeoutError } from '../errors.js';
 import { CACHE_CONFIG, CACHE_LOCKS, type CacheConfig, type CacheLocks } from '../options.js';
 import type { Form } from '../payload.js';
 import { runInScope } from '../scope.js';
@@ -16,6 +18,8 @@ import { Singleflight, type Flight } from './singleflight.js';
 
 /** After a dead loader's lease, a waiter gives it this much longer, and then loads without the lock. */
 const LOCK_GRACE_MS = 1000;
+/** A load is given up after this many read timeouts. Until then, each new reader joins it. */
+const LOAD_TIMEOUT_FACTOR = 8;
 /** No clock has this epoch, so an entry that has it is never current. */
 const UNKNOWN_EPOCH = -1;
 
@@ -152,13 +156,22 @@ export class EntryFetcher {
       const stamp = this.clock.now;
       this.counters.loads++;
       load.addTags(...(typeof read.tags === 'function' ? read.tags() : read.tags));
-      const { payload } = Cached.of(await runInScope({ load }, () => loader(load)));
+      const { payload } = Cached.of(await this.inTime(runInScope({ load }, () => loader(load))));
       const about = { isNull: payload.isNull, validUntil: load.validityEnd };
       const lifetime = lifetimeOf(read, this.config, about);
       return { payload, stamp, buckets: [...load.buckets], ...lifetime };
     } finally {
       load.end();
     }
+  }
+
+  /** A query on a silent socket never ends, and would keep its key and its slot for good. */
+  private inTime<T>(loading: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const limitMs = LOAD_TIMEOUT_FACTOR * this.config.readTimeoutMs;
+      const cancel = setDeadline(limitMs, () => reject(new CacheTimeoutError()));
+      void loading.then(resolve, reject).finally(cancel);
+    });
   }
 
   /**
