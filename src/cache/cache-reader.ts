@@ -6,7 +6,7 @@ import { setDeadline } from './deadline.js';
 import { CacheOverloadedError, CacheTimeoutError, CacheUnavailableError } from './errors.js';
 import { EntryFetcher, type Miss } from './loading/entry-fetcher.js';
 import { CACHE_CONFIG, checkNumber, type CacheConfig } from './options.js';
-import type { Scope } from './scope.js';
+import type { CacheContext } from './context.js';
 import type { Entry } from './tiers/entry.js';
 import { MemoryTier } from './tiers/memory-tier.js';
 
@@ -35,7 +35,7 @@ export class CacheReader {
   }
 
   /** Every other read. */
-  async answer(miss: Miss, { load, signal }: Scope): Promise<Answer> {
+  async answer(miss: Miss, { load, signal }: CacheContext): Promise<Answer> {
     checkNumber('ttlSeconds', miss.read.ttlSeconds);
     checkNumber('nullTtlSeconds', miss.read.nullTtlSeconds);
     // A loader gets no stale copy: the value that it made from one would pass for current.

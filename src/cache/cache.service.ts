@@ -12,7 +12,7 @@ import { IdFilter, type IdSource } from './id-filter.js';
 import { LocalCopy, type LocalCopyOptions } from './local-copy.js';
 import { CACHE_CONFIG, checkNumber, type CacheConfig } from './options.js';
 import type { Form, Payload } from './payload.js';
-import { currentScope, runInScope, type Scope } from './scope.js';
+import { currentContext, runInContext, type CacheContext } from './context.js';
 import { bucketsWritten, type Tag } from './tags.js';
 
 /** What a write must hand back, so that forgetting its tags does not compile. */
@@ -49,14 +49,14 @@ export class CacheService<Tx = EntityManager> implements OnApplicationBootstrap 
 
   /** In a `@Cacheable` method, the context that a loader gets as its argument. */
   get currentLoad(): LoadContext {
-    const { load } = currentScope();
+    const { load } = currentContext();
     if (!load) throw new CacheMisuseError('currentLoad is for a @Cacheable method or a loader');
     return load;
   }
 
   /** In a `@CacheEvict` or `@CachePut` method, the transaction to write in. */
   get currentTransaction(): Tx {
-    const { write } = currentScope();
+    const { write } = currentContext();
     if (write) return write.tx as Tx;
     throw new CacheMisuseError('currentTransaction is for a @CacheEvict or @CachePut method');
   }
@@ -91,11 +91,11 @@ export class CacheService<Tx = EntityManager> implements OnApplicationBootstrap 
    * replica will answer from an entry that overlaps the tags. `options` go to the clock's store.
    */
   async write<T>(work: (tx: Tx) => Promise<Written<T>>, options?: object): Promise<T> {
-    this.assertNoTransaction(currentScope(), 'A cache write');
+    this.assertNoTransaction(currentContext(), 'A cache write');
     this.counters.writes++;
     try {
       return await this.store.transaction(async (tx) => {
-        const { result, tags } = await runInScope({ write: { tx } }, () => work(tx));
+        const { result, tags } = await runInContext({ write: { tx } }, () => work(tx));
         const buckets = bucketsWritten(tags);
         // Last in the transaction, since it locks the row that all writes need.
         if (buckets.length > 0) await this.store.advance(tx, buckets);
@@ -116,7 +116,7 @@ export class CacheService<Tx = EntityManager> implements OnApplicationBootstrap 
 
   /** Lets `work` write cached tables directly, as a migration does. The cache learns nothing of it. */
   bypass<T>(work: () => Promise<T>): Promise<T> {
-    return runInScope({ ...currentScope(), bypassed: true }, work);
+    return runInContext({ ...currentContext(), bypassed: true }, work);
   }
 
   /** A Bloom filter over the integer ids of a table whose rows are tagged `table:id`. */
@@ -137,29 +137,29 @@ export class CacheService<Tx = EntityManager> implements OnApplicationBootstrap 
     loader: Loader<unknown>,
     form: Form,
   ): Answer | Promise<Answer> {
-    const scope = currentScope();
-    this.assertNoTransaction(scope, 'A cached read');
+    const context = currentContext();
+    this.assertNoTransaction(context, 'A cached read');
     const entry = this.reader.hit(key);
-    if (entry) return this.deliver(scope, { entry, source: 'memory' });
-    const answer = this.reader.answer({ key, read, loader, form }, scope);
-    return answer.then((found) => this.deliver(scope, found));
+    if (entry) return this.deliver(context, { entry, source: 'memory' });
+    const answer = this.reader.answer({ key, read, loader, form }, context);
+    return answer.then((found) => this.deliver(context, found));
   }
 
-  private deliver({ load }: Scope, answer: Answer): Answer {
+  private deliver({ load }: CacheContext, answer: Answer): Answer {
     load?.dependOn(answer.entry);
     this.counters.reads[answer.source]++;
     return answer;
   }
 
   /** Waiting for a load or a write while holding a connection can deadlock the pool. */
-  private assertNoTransaction({ write }: Scope, action: string): void {
+  private assertNoTransaction({ write }: CacheContext, action: string): void {
     if (write) throw new CacheMisuseError(`${action} must come before the transaction, not in it`);
     this.store.assertNoTransaction?.(action);
   }
 
   private checkTableWrite(table: string, runsIn: (tx: unknown) => boolean): void {
     if (!this.tables.has(table)) return;
-    const { write, bypassed } = currentScope();
+    const { write, bypassed } = currentContext();
     if (bypassed || (write && runsIn(write.tx))) return;
     throw new CacheMisuseError(
       `The table ${table} is cached: write it in the transaction of cache.write, @CacheEvict or @CachePut`,

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { CacheCounters } from './cache-counters.js';
 import type { CacheClock } from './clock/cache-clock.js';
 import type { Stamp } from './clock/stamp.js';
-import { currentScope, detached } from './scope.js';
+import { currentContext, detached } from './context.js';
 import { bucketsOfWholeTable, bucketsRead, tagOf } from './tags.js';
 
 const FALSE_POSITIVE_RATE = 0.001;
@@ -65,7 +65,7 @@ export class IdFilter {
       if (++filter.overruled >= MAX_OVERRULED) void this.rebuild();
       return false;
     }
-    currentScope().load?.addTags(tagOf(this.table, id));
+    currentContext().load?.addTags(tagOf(this.table, id));
     this.counters.ruledOut++;
     return true;
   }

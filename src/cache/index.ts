@@ -8,7 +8,7 @@ export * from './decorators.js';
 export * from './errors.js';
 export { hashOfCode } from './hash-of-code.js';
 export type { CacheFailure, CacheModuleOptions, CacheShed } from './options.js';
-export { withReadSignal } from './scope.js';
+export { withReadSignal } from './context.js';
 export { ALL, tagOf, type Tag } from './tags.js';
 export { MemoryTier } from './tiers/memory-tier.js';
 

@@ -1,6 +1,6 @@
 import type { CacheClock } from './clock/cache-clock.js';
 import type { Stamped } from './clock/stamp.js';
-import { currentScope, detached } from './scope.js';
+import { currentContext, detached } from './context.js';
 import { bucketsRead, type Tag } from './tags.js';
 
 export interface LocalCopyOptions<T> {
@@ -54,7 +54,7 @@ export class LocalCopy<T extends object> {
     const { loaded } = this;
     if (!loaded || time > loaded.expiresAt || !this.clock.accepts(loaded, need)) return undefined;
     // An entry that is being made from the value depends on the same data.
-    currentScope().load?.addTags(...this.options.tags);
+    currentContext().load?.addTags(...this.options.tags);
     return loaded.value;
   }
 

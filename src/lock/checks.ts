@@ -34,7 +34,7 @@ export function checkWaitOptions(options: WaitOptions): void {
   }
 }
 
-export function checkScope(options: LockOptions, work: unknown): void {
+export function checkLockCall(options: LockOptions, work: unknown): void {
   checkWaitOptions(options);
   const { leaseMs, watchdogMs } = options;
   if (leaseMs !== undefined) checkInteger('leaseMs', leaseMs, 1);

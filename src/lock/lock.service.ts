@@ -1,6 +1,6 @@
 import type { OnApplicationShutdown, OnModuleInit } from '@nestjs/common';
 import { usesRedis } from '../redis/index.js';
-import { checkModuleOptions, checkScope } from './checks.js';
+import { checkModuleOptions, checkLockCall } from './checks.js';
 import { Lifecycle } from './lifecycle/lifecycle.js';
 import { memoryStore } from './memory/memory-store.js';
 import type {
@@ -48,7 +48,7 @@ export class LockService implements OnModuleInit, OnApplicationShutdown {
     options: LockOptions,
     work: Work<T>,
   ): Promise<T> {
-    checkScope(options, work);
+    checkLockCall(options, work);
     return await this.lifecycle.hold(planMutex(this.lifecycle, names), options, work);
   }
 
@@ -62,25 +62,25 @@ export class LockService implements OnModuleInit, OnApplicationShutdown {
     options: LockOptions,
     work: Work<T, Hold | undefined>,
   ): Promise<T> {
-    checkScope(options, work);
+    checkLockCall(options, work);
     return await this.lifecycle.holdIfPossible(planMutex(this.lifecycle, names), options, work);
   }
 
   /** Runs the work beside other readers, while nobody else writes. */
   async withReadLock<T>(name: string, options: LockOptions, work: Work<T>): Promise<T> {
-    checkScope(options, work);
+    checkLockCall(options, work);
     return new ReadWriteLock(this.lifecycle, name).read(options, work);
   }
 
   /** Runs the work while nobody else reads or writes. A reader gets `LockUpgradeError`. */
   async withWriteLock<T>(name: string, options: LockOptions, work: Work<T, WriteHold>): Promise<T> {
-    checkScope(options, work);
+    checkLockCall(options, work);
     return new ReadWriteLock(this.lifecycle, name).write(options, work);
   }
 
   /** Runs the work with leased permits, which return when it ends or its process dies. */
   async withPermits<T>(name: string, options: PermitOptions, work: Work<T>): Promise<T> {
-    checkScope(options, work);
+    checkLockCall(options, work);
     return this.lifecycle.hold(planPermits(this.lifecycle, name, options), options, work);
   }
 
@@ -94,7 +94,7 @@ export class LockService implements OnModuleInit, OnApplicationShutdown {
 
   /** Runs the work without the caller's locks: for jobs that are only started under one. */
   detached<T>(work: () => T): T {
-    return this.lifecycle.scopes.detached(work);
+    return this.lifecycle.sections.detached(work);
   }
 
   counters(): LockCounters {

@@ -12,12 +12,12 @@ export interface LinkHooks {
   probe(client: RedisClient, masters: Redis[]): Promise<unknown>;
   /** Called after each connect that passed the probe. */
   onUp?(): void;
-  /** Called for each session that has failed. */
+  /** Called each time that it goes down. */
   onDown?(cause: Error): void;
 }
 
 /** The time from one connect to the first failure after it. */
-interface Session {
+interface Uptime {
   masters: Redis[];
   /** ioredis rejects with "Connection is closed", and gives the reason only in an event. */
   reason?: Error;
@@ -36,7 +36,7 @@ export class Link {
   state: 'new' | 'up' | 'down' | 'closed' = 'new';
   /** Why it is not up. */
   cause = new Error('Redis is not connected');
-  private session: Session = { masters: [] };
+  private uptime: Uptime = { masters: [] };
   private failures = 0;
   private retry?: NodeJS.Timeout;
 
@@ -53,24 +53,24 @@ export class Link {
   get masterAddresses(): string | undefined {
     if (this.state !== 'up' || !this.canFailOver) return undefined;
     const addressOf = ({ stream }: Redis): string => `${stream.remoteAddress}:${stream.remotePort}`;
-    return this.session.masters.map(addressOf).sort().join();
+    return this.uptime.masters.map(addressOf).sort().join();
   }
 
   /** One attempt. If it fails, more follow in the background. */
   async open(): Promise<void> {
-    const session: Session = (this.session = { masters: [] });
+    const uptime: Uptime = (this.uptime = { masters: [] });
     if (this.state === 'down' && this.canFailOver) this.client = this.newClient();
     try {
-      await this.handshake(session);
-      session.reason = undefined;
-      await this.limit(session, this.greet(session), 2 * this.timeoutMs);
+      await this.handshake(uptime);
+      uptime.reason = undefined;
+      await this.limit(uptime, this.greet(uptime), 2 * this.timeoutMs);
     } catch (error) {
       this.end(
-        session,
-        session.reason && !isReply(error as Error) ? session.reason : (error as Error),
+        uptime,
+        uptime.reason && !isReply(error as Error) ? uptime.reason : (error as Error),
       );
     }
-    if (session.failure) return;
+    if (uptime.failure) return;
     this.state = 'up';
     this.failures = 0;
     this.hooks.onUp?.();
@@ -80,7 +80,7 @@ export class Link {
   run<T>(command: Command<T>, onFailure?: (error: Error) => void): Promise<T> {
     try {
       if (this.state !== 'up') throw this.cause;
-      return this.limit(this.session, command(this.client), this.timeoutMs, onFailure);
+      return this.limit(this.uptime, command(this.client), this.timeoutMs, onFailure);
     } catch (error) {
       onFailure?.(error as Error);
       return Promise.reject(error as Error);
@@ -90,31 +90,31 @@ export class Link {
   /** Runs the probe, and returns whether it passed. If not, it connects again. */
   async check(): Promise<boolean> {
     if (this.state !== 'up') return false;
-    const { session } = this;
+    const { uptime } = this;
     try {
-      await this.run((client) => this.hooks.probe(client, session.masters));
-      const [before, now] = [session.masters, mastersOf(this.client, this.keyPrefix)];
+      await this.run((client) => this.hooks.probe(client, uptime.masters));
+      const [before, now] = [uptime.masters, mastersOf(this.client, this.keyPrefix)];
       if (now.length === before.length && now.every((each) => before.includes(each))) return true;
       throw new Error('The Redis Cluster moved our keys to another master');
     } catch (error) {
-      this.end(session, error as Error);
+      this.end(uptime, error as Error);
       return false;
     }
   }
 
   reconnect(cause: Error): void {
-    this.end(this.session, cause);
+    this.end(this.uptime, cause);
   }
 
   /** Lets the commands in flight finish, if Redis is answering. */
   async close(): Promise<void> {
     // Replies come in order, so these are the last. A failure leaves nothing to wait for.
-    await Promise.allSettled(this.session.masters.map((master) => this.run(() => master.ping())));
+    await Promise.allSettled(this.uptime.masters.map((master) => this.run(() => master.ping())));
     clearTimeout(this.retry);
     this.state = 'closed';
     this.cause = new Error('The Redis connection is closed');
-    if (!this.session.failure) destroy(this.client);
-    this.session.failure = this.cause;
+    if (!this.uptime.failure) destroy(this.client);
+    this.uptime.failure = this.cause;
   }
 
   private get canFailOver(): boolean {
@@ -124,7 +124,7 @@ export class Link {
   private newClient(): RedisClient {
     const client = createClient(this.options, this.failures);
     const record = (error: Error): void => {
-      if (client === this.client) this.session.reason ??= error;
+      if (client === this.client) this.uptime.reason ??= error;
     };
     client.on('error', record);
     client.on('node error', record);
@@ -132,27 +132,27 @@ export class Link {
   }
 
   /** A frozen server still accepts a socket, so the steps after that need a limit too. */
-  private async handshake(session: Session): Promise<void> {
+  private async handshake(uptime: Uptime): Promise<void> {
     const { client } = this;
     const ready = client.connect();
     let onConnect!: () => void;
     const connected = new Promise<void>((resolve) => (onConnect = resolve));
     client.once('connect', onConnect);
     try {
-      await this.limit(session, Promise.race([connected, ready]), 2 * this.timeoutMs);
+      await this.limit(uptime, Promise.race([connected, ready]), 2 * this.timeoutMs);
     } finally {
       client.off('connect', onConnect);
     }
-    await this.limit(session, ready, 2 * this.timeoutMs);
+    await this.limit(uptime, ready, 2 * this.timeoutMs);
   }
 
-  private async greet(session: Session): Promise<void> {
+  private async greet(uptime: Uptime): Promise<void> {
     const { client } = this;
-    const masters = (session.masters = mastersOf(client, this.keyPrefix));
+    const masters = (uptime.masters = mastersOf(client, this.keyPrefix));
     if (masters.length === 0) throw new Error('The Redis Cluster has no master for our keys');
     const prepare = async (master: Redis): Promise<void> => {
       master.once('close', () => {
-        this.end(session, session.reason ?? new Error('The connection to Redis was lost'));
+        this.end(uptime, uptime.reason ?? new Error('The connection to Redis was lost'));
       });
       // A Cluster connects to a node only when it is first used.
       if (master.status === 'wait') await master.connect();
@@ -163,9 +163,9 @@ export class Link {
     await this.hooks.probe(client, masters);
   }
 
-  /** Ends the session if the reply takes longer than `ms`. */
+  /** Goes down if the reply takes longer than `ms`. */
   private limit<T>(
-    session: Session,
+    uptime: Uptime,
     reply: Promise<T>,
     ms: number,
     onFailure?: (error: Error) => void,
@@ -179,7 +179,7 @@ export class Link {
       };
       const giveUp = (): void => {
         const silence = new Error(`Redis did not answer within ${this.timeoutMs} ms`);
-        this.end(session, silence);
+        this.end(uptime, silence);
         fail(silence);
       };
       // After a pause of this process, timers fire before sockets are read. So read them first.
@@ -196,15 +196,15 @@ export class Link {
         },
         (error: Error) => {
           stop();
-          fail(session.failure ?? error);
+          fail(uptime.failure ?? error);
         },
       );
     });
   }
 
-  private end(session: Session, cause: Error): void {
-    if (session.failure) return;
-    this.cause = session.failure = cause;
+  private end(uptime: Uptime, cause: Error): void {
+    if (uptime.failure) return;
+    this.cause = uptime.failure = cause;
     this.state = 'down';
     destroy(this.client);
     const { retryStrategy = backOff } = this.options.redisOptions ?? {};

@@ -12,7 +12,7 @@ import {
   checkBinlog,
   endOfBinlog,
   inspectSource,
-  type Source,
+  type BinlogServer,
 } from './binlog-requirements.js';
 import { isPositionLost, streamBinlog, type Position } from './binlog-stream.js';
 import { ChangeCollector, CLOCK_TABLE, type Changes } from './change-collector.js';
@@ -161,7 +161,7 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
     this.following = true;
   }
 
-  private async resumePoint(source: Source): Promise<Position> {
+  private async resumePoint(source: BinlogServer): Promise<Position> {
     const stored = await readCheckpoint(this.binlog.database);
     // The log was never followed, so a listener has missed nothing that it was promised.
     if (!stored) return this.skipToEnd(source, 'No position is stored', []);
@@ -171,7 +171,7 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
 
   /** What happened before the log's end is unknown, so all that is cached may be wrong. */
   private async skipToEnd(
-    source: Source,
+    source: BinlogServer,
     reason: string,
     unknownIn: string[] = this.tables.names,
   ): Promise<Position> {
@@ -190,7 +190,10 @@ export class BinlogFollower implements OnModuleInit, OnApplicationBootstrap, OnM
    * One transaction, so that a stored position is never ahead of the invalidations. Without Redis,
    * several replicas read the same changes. Only the first to get here tells the listeners.
    */
-  private apply({ serverId }: Source, { tags, transactions, position }: Changes): Promise<void> {
+  private apply(
+    { serverId }: BinlogServer,
+    { tags, transactions, position }: Changes,
+  ): Promise<void> {
     return this.cache.write(async (tx) => {
       const stored = await readCheckpoint(tx, 'FOR UPDATE');
       const isNew = (at: Position): boolean =>

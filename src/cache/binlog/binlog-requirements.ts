@@ -16,7 +16,7 @@ const ACCESS_DENIED = [1045, 1227];
 export class BinlogSettingError extends Error {}
 
 /** The server whose log is read. */
-export interface Source {
+export interface BinlogServer {
   serverId: number;
   /** The spellings that our database's name may have in the log. */
   databases: string[];
@@ -30,7 +30,7 @@ export async function endOfBinlog(database: Queryable): Promise<Position> {
 }
 
 /** Throws, naming the fix, unless the server logs the database's changes in a form that we read. */
-export async function inspectSource(database: Queryable, name: string): Promise<Source> {
+export async function inspectSource(database: Queryable, name: string): Promise<BinlogServer> {
   const rows = await database.query<{ Variable_name: string; Value: string }[]>(
     'SHOW GLOBAL VARIABLES WHERE Variable_name IN (?)',
     [[...Object.keys(REQUIRED), 'server_id', 'lower_case_table_names', 'version']],
@@ -66,7 +66,10 @@ async function checkFilters(database: Queryable, version: string, names: string[
 }
 
 /** Throws, naming the fix, unless this user can follow this server's binary log. */
-export async function checkBinlog(database: Queryable, server: ConnectionOptions): Promise<Source> {
+export async function checkBinlog(
+  database: Queryable,
+  server: ConnectionOptions,
+): Promise<BinlogServer> {
   try {
     const source = await inspectSource(database, server.database!);
     // Grants can come through roles and wildcards, so the only sure test is to read an event.

@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CACHE_CONFIG, type CacheConfig } from '../options.js';
-import { detached } from '../scope.js';
+import { detached } from '../context.js';
 import { BUCKET_COUNT } from '../tags.js';
 import { CHECKSUM_MODULUS, type BucketVersion, type ClockStore } from './clock-store.js';
 import type { Stamp, Stamped } from './stamp.js';

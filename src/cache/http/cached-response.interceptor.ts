@@ -9,7 +9,7 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { catchError, map, of, throwError, type Observable } from 'rxjs';
 import { Cached } from '../cached.js';
-import { withReadSignal } from '../scope.js';
+import { withReadSignal } from '../context.js';
 import { represent } from './representation.js';
 
 /** Express hands out Node's response; Fastify wraps it. */

@@ -7,7 +7,7 @@ import { setDeadline } from '../deadline.js';
 import { CacheTimeoutError } from '../errors.js';
 import { CACHE_CONFIG, CACHE_LOCKS, type CacheConfig, type CacheLocks } from '../options.js';
 import type { Form } from '../payload.js';
-import { runInScope } from '../scope.js';
+import { runInContext } from '../context.js';
 import type { Entry } from '../tiers/entry.js';
 import { MemoryTier } from '../tiers/memory-tier.js';
 import { RedisTier, type SharedEntry } from '../tiers/redis-tier.js';
@@ -156,7 +156,7 @@ export class EntryFetcher {
       const stamp = this.clock.now;
       this.counters.loads++;
       load.addTags(...(typeof read.tags === 'function' ? read.tags() : read.tags));
-      const { payload } = Cached.of(await this.inTime(runInScope({ load }, () => loader(load))));
+      const { payload } = Cached.of(await this.inTime(runInContext({ load }, () => loader(load))));
       const about = { isNull: payload.isNull, validUntil: load.validityEnd };
       const lifetime = lifetimeOf(read, this.config, about);
       return { payload, stamp, buckets: [...load.buckets], ...lifetime };

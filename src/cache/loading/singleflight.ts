@@ -1,5 +1,5 @@
 import { CacheOverloadedError } from '../errors.js';
-import { detached } from '../scope.js';
+import { detached } from '../context.js';
 
 /** As with load slots, a cache may have only as many as remain free: one alone gets half. */
 const MAX_FLIGHTS = 10_000;

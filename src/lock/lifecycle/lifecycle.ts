@@ -6,7 +6,7 @@ import { HAND_OVER_LEASE_MS, type Acquisition, type LeasedAcquisition } from '..
 import type { LockStore, StoreListener, Waiter } from '../store.js';
 import { Lease } from './lease.js';
 import { LocalQueues, type Grant, type Request } from './local-queues.js';
-import { Scope, Scopes, type HeldLock } from './scopes.js';
+import { CriticalSection, Sections, type HeldLock } from './sections.js';
 
 const DEFAULT_WATCHDOG_MS = 30_000;
 const LOG_INTERVAL_MS = 1000;
@@ -34,7 +34,7 @@ export class Lifecycle {
     lost: 0,
     errors: 0,
   };
-  readonly scopes = new Scopes();
+  readonly sections = new Sections();
   readonly store: LockStore;
   private readonly queues: LocalQueues;
   private readonly leases = new Set<Lease>();
@@ -97,21 +97,21 @@ export class Lifecycle {
   /** Runs the work under the plan. Its own error comes first; then a loss; then its result. */
   async hold<T>({ reenter, take }: Plan, options: LockOptions, work: Work<T>): Promise<T> {
     options.signal?.throwIfAborted();
-    const scope = new Scope(reenter);
+    const section = new CriticalSection(reenter);
     let result: T;
     try {
-      scope.throwIfLost();
+      section.throwIfLost();
       const grant = await (take && this.acquire(this.request(take, options), options));
-      if (grant) scope.add(this.lease(grant, take!, options));
-      result = await this.scopes.run(scope, work);
+      if (grant) section.add(this.lease(grant, take!, options));
+      result = await this.sections.run(section, work);
     } catch (error) {
       // Node's own functions wrap the reason of an aborted signal.
       const aborted = error instanceof Error && error.name === 'AbortError';
       throw aborted && error.cause instanceof LockLostError ? error.cause : error;
     } finally {
-      await scope.close();
+      await section.close();
     }
-    scope.throwIfLost();
+    section.throwIfLost();
     return result;
   }
 
@@ -122,22 +122,22 @@ export class Lifecycle {
     work: Work<T, Hold | undefined>,
   ): Promise<T> {
     options.signal?.throwIfAborted();
-    const scope = new Scope(reenter);
+    const section = new CriticalSection(reenter);
     try {
-      scope.throwIfLost();
+      section.throwIfLost();
       const grant = await (take && this.acquire(this.request(take, options, true), options));
-      if (grant) scope.add(this.lease(grant, take!, options));
+      if (grant) section.add(this.lease(grant, take!, options));
     } catch (error) {
-      void scope.close();
+      void section.close();
       if (!(error instanceof LockError) || options.signal?.aborted) throw error;
       // An outage has its own hook. An error reply, such as WRONGTYPE, has no other.
       if ((error.cause as Error | undefined)?.name === 'ReplyError') this.report(error);
       return work(undefined);
     }
     try {
-      return await this.scopes.run(scope, work);
+      return await this.sections.run(section, work);
     } finally {
-      void scope.close();
+      void section.close();
     }
   }
 

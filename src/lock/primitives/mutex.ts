@@ -6,7 +6,7 @@ const resourceOf = (name: string): string => `mutex:${name}`;
 /** Re-enters the names that the caller holds, and takes the rest in one step. */
 export function planMutex(lifecycle: Lifecycle, names: string | readonly string[]): Plan {
   let missing = checkedNames(names);
-  const held = lifecycle.scopes.held();
+  const held = lifecycle.sections.held();
   const reenter = held.filter(({ resources }) => {
     const before = missing.length;
     missing = missing.filter((name) => !resources.has(resourceOf(name)));

@@ -1,7 +1,7 @@
 import { checkName, MAX_INTEGER } from '../checks.js';
 import { LockUpgradeError } from '../errors.js';
 import type { LeaseRequest, Lifecycle } from '../lifecycle/lifecycle.js';
-import type { HeldLock } from '../lifecycle/scopes.js';
+import type { HeldLock } from '../lifecycle/sections.js';
 import type { LockOptions, Work, WriteHold } from '../options.js';
 import type { PermitAcquisition } from '../store.js';
 
@@ -54,7 +54,7 @@ export class ReadWriteLock {
   }
 
   private held(resource: string): HeldLock | undefined {
-    return this.lifecycle.scopes.held().find(({ resources }) => resources.has(resource));
+    return this.lifecycle.sections.held().find(({ resources }) => resources.has(resource));
   }
 
   private request(permits: number, resources: string[]): LeaseRequest {

@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Load } from './loading/load.js';
 
 /** What the cache knows of the code that is calling it. */
-export interface Scope {
+export interface CacheContext {
   /** Set while a loader runs. */
   load?: Load;
   /** Set while the work of a write runs. */
@@ -13,25 +13,25 @@ export interface Scope {
   signal?: AbortSignal;
 }
 
-const scopes = new AsyncLocalStorage<Scope>();
-const NO_SCOPE: Scope = {};
+const contexts = new AsyncLocalStorage<CacheContext>();
+const NO_CONTEXT: CacheContext = {};
 
-export const currentScope = (): Scope => scopes.getStore() ?? NO_SCOPE;
+export const currentContext = (): CacheContext => contexts.getStore() ?? NO_CONTEXT;
 
-/** Runs the work in a scope. Code that outlives the work, such as a timer, is no longer in it. */
-export async function runInScope<T>(scope: Scope, work: () => Promise<T>): Promise<T> {
+/** Runs the work in a context. Code that outlives the work, such as a timer, is no longer in it. */
+export async function runInContext<T>(context: CacheContext, work: () => Promise<T>): Promise<T> {
   try {
-    return await scopes.run(scope, work);
+    return await contexts.run(context, work);
   } finally {
-    scope.load = scope.write = scope.bypassed = undefined;
+    context.load = context.write = context.bypassed = undefined;
   }
 }
 
 /** Reads that `work` makes, now or later, stop waiting for their loads when the signal aborts. */
 export function withReadSignal<T>(signal: AbortSignal, work: () => T): T {
-  const { load, write, bypassed } = currentScope();
+  const { load, write, bypassed } = currentContext();
   // A loader's reads serve many callers, and must go on adding their tags to its entry.
-  return load || write || bypassed ? work() : scopes.run({ signal }, work);
+  return load || write || bypassed ? work() : contexts.run({ signal }, work);
 }
 
 /**

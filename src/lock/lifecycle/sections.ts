@@ -9,11 +9,11 @@ export interface HeldLock {
 }
 
 /** One call of `withLock` or its like, and the locks that it is inside. */
-export class Scope {
+export class CriticalSection {
   readonly held: HeldLock[];
-  /** Code that outlives the work keeps this scope as its async context, but holds nothing. */
+  /** Code that outlives the work keeps this section as its async context, but holds nothing. */
   closed = false;
-  outer?: Scope;
+  outer?: CriticalSection;
 
   constructor(reentered: HeldLock[] = []) {
     this.held = [...reentered];
@@ -33,7 +33,7 @@ export class Scope {
     }
   }
 
-  /** Releases the locks that no other scope is inside. Never rejects. */
+  /** Releases the locks that no other section is inside. Never rejects. */
   close(): Promise<unknown> | undefined {
     this.closed = true;
     if (this.held.length === 1) return this.held[0]!.lease.leave();
@@ -42,36 +42,36 @@ export class Scope {
 }
 
 /** Knows what the current async context holds. */
-export class Scopes {
-  private readonly current = new AsyncLocalStorage<Scope | undefined>();
+export class Sections {
+  private readonly current = new AsyncLocalStorage<CriticalSection | undefined>();
 
   held(): HeldLock[] {
     const found: HeldLock[] = [];
-    for (let scope = this.innermost(); scope; scope = scope.outer) {
-      if (!scope.closed) found.push(...scope.held);
+    for (let section = this.innermost(); section; section = section.outer) {
+      if (!section.closed) found.push(...section.held);
     }
     return found;
   }
 
-  run<T>(scope: Scope, work: Work<T>): T | Promise<T> {
-    scope.outer = this.innermost();
-    return this.current.run(scope, work, new ScopeHold(scope.held));
+  run<T>(section: CriticalSection, work: Work<T>): T | Promise<T> {
+    section.outer = this.innermost();
+    return this.current.run(section, work, new SectionHold(section.held));
   }
 
   detached<T>(work: () => T): T {
     return this.current.run(undefined, work);
   }
 
-  /** Skips closed scopes, or a job that schedules its next run under a lock would chain them all. */
-  private innermost(): Scope | undefined {
-    let scope = this.current.getStore();
-    while (scope?.closed) scope = scope.outer;
-    return scope;
+  /** Skips closed sections, or a job that schedules its next run under a lock would chain them all. */
+  private innermost(): CriticalSection | undefined {
+    let section = this.current.getStore();
+    while (section?.closed) section = section.outer;
+    return section;
   }
 }
 
 /** What the work sees of its leases: the newest fencing token, and the first loss. */
-class ScopeHold implements Hold {
+class SectionHold implements Hold {
   readonly fence: number;
   readonly #held: HeldLock[];
   #signal?: AbortSignal;
