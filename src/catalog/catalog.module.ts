@@ -6,6 +6,7 @@ import { CatalogEditor } from './catalog-editor.js';
 import { CategoriesController } from './categories/categories.controller.js';
 import { CategoriesService } from './categories/categories.service.js';
 import { CategoryTrees } from './categories/category-trees.js';
+import { DirectSqlEvents } from './direct-sql-events.js';
 import { MenuController } from './menu/menu.controller.js';
 import { MenuService } from './menu/menu.service.js';
 import { ProductStore } from './products/product-store.js';
@@ -25,6 +26,7 @@ import { VariantsService } from './variants/variants.service.js';
     MenuService,
     CategoriesService,
     CategoryTrees,
+    DirectSqlEvents,
     ProductsService,
     ProductStore,
     ProductViews,

@@ -35,16 +35,12 @@ interface VariantRow {
   position: number;
 }
 
-/**
- * For products that had one field changed without being read. It refuses if they have more than
- * `maxSkus` variants together, before those fill the memory.
- */
-export async function updatedEvents(
+/** Of those that exist. Undefined if they have more than `maxSkus` variants, before those fill the memory. */
+export async function readIdentities(
   db: EntityManager,
   ids: number[],
-  field: keyof ProductData,
-  maxSkus = 1e15,
-): Promise<CatalogEvent[]> {
+  maxSkus: number,
+): Promise<Map<number, ProductIdentity> | undefined> {
   const products = new Map<number, ProductIdentity>();
   let room = maxSkus;
   for await (const chunk of chunksOf(ids)) {
@@ -54,14 +50,26 @@ export async function updatedEvents(
       chunk,
     );
     room -= rows.length;
-    if (room < 0) {
-      const detail = `The products that would change have over ${maxSkus} variants together. Send fewer lines at a time.`;
-      throw new Problem(422, 'too_many_variants', detail);
-    }
+    if (room < 0) return undefined;
     for (const { id, slug, sku } of rows.sort((a, b) => a.position - b.position)) {
       if (!products.has(id)) products.set(id, { id, slug: slugOf(id, slug), skus: [] });
       if (sku !== null) products.get(id)!.skus.push(sku);
     }
+  }
+  return products;
+}
+
+/** For products that had one field changed without being read. It refuses more than `maxSkus` variants. */
+export async function updatedEvents(
+  db: EntityManager,
+  ids: number[],
+  field: keyof ProductData,
+  maxSkus = 1e15,
+): Promise<CatalogEvent[]> {
+  const products = await readIdentities(db, ids, maxSkus);
+  if (!products) {
+    const detail = `The products that would change have over ${maxSkus} variants together. Send fewer lines at a time.`;
+    throw new Problem(422, 'too_many_variants', detail);
   }
   return Array.from(products.values(), (identity) => ({
     type: 'product.updated',
