@@ -3,7 +3,7 @@ import { beforeAll, expect, it } from 'vitest';
 import { CacheService } from '../../src/cache/index.js';
 import { ProductStore } from '../../src/catalog/products/product-store.js';
 import { describeShop } from '../support/shop.js';
-import { addCategory, addProduct, behindOurBack, draftOf, get, seed } from './support.js';
+import { addCategory, addProduct, behindOurBack, dataOf, get, seed } from './support.js';
 
 /** Each table, with what tells its rows apart. */
 const TABLES = {
@@ -92,7 +92,7 @@ describeShop('a column that this version does not know', (shop) => {
     for (const { skus, split, links, price } of fc.sample(arrangement, { seed: 1, numRuns: 12 })) {
       const before = await annotate();
       const wanted = [skus.slice(0, split), skus.slice(split)].map((own, n) =>
-        draftOf({ name: 'Moved', variants: variantsOf(own, price), categoryIds: links[n] }),
+        dataOf({ name: 'Moved', variants: variantsOf(own, price), categoryIds: links[n] }),
       );
       const saved = await shop.app.get(CacheService).write(async (tx) => {
         const products = await store.findByIds(tx, ids);
