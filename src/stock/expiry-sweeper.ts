@@ -12,6 +12,8 @@ import { findOverdue, type Overdue } from './store/overdue.js';
 const INTERVAL_MS = 500;
 /** A sale of the same SKU waits for one page at most. It must be more than an order's 100 lines. */
 const LINES_PER_PAGE = 250;
+/** Each round also waits for the rows that the last one found busy. The next sweep takes the rest. */
+const MAX_ROUNDS = 4;
 /** While sales are waiting, the pause after a page, as a share of the time that it took. */
 const PAUSE_SHARE = 0.5;
 
@@ -53,22 +55,27 @@ export class ExpirySweeper {
     }
   }
 
-  /** First all whose rows are free, then the rest. Returns the SKUs that it waited for in vain. */
+  /** First all whose rows are free, then the rest. Returns the SKUs that are stuck. */
   private async expirePage(page: Overdue[]): Promise<string[]> {
     const request = { kind: 'expire' } as const;
-    const operations = page.map(({ id, skus }) => ({
+    let operations: StepOperation[] = page.map(({ id, skus }) => ({
       request,
       skus,
       reservationId: id,
       actor: null,
     }));
-    const { deferred, busySkus } = await this.write(operations, []);
+    const awaited: string[] = [];
     try {
-      await this.write(deferred, busySkus);
+      for (let round = 0; round < MAX_ROUNDS && operations.length > 0; round++) {
+        const { deferred, busySkus } = await this.write(operations, awaited);
+        operations = deferred;
+        awaited.push(...busySkus);
+      }
       return [];
     } catch (error) {
-      if (error instanceof LockWaitTimeout) return busySkus;
-      throw error;
+      if (!(error instanceof LockWaitTimeout)) throw error;
+      // The timeout does not say which of the rows is stuck.
+      return (await this.write(operations, [])).busySkus;
     }
   }
 

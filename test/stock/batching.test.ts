@@ -1,9 +1,10 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { queryDatabase, startProxy } from '../../scripts/harness/index.js';
 import { LockService } from '../../src/lock/index.js';
 import { Database } from '../../src/platform/database/database.js';
 import { Overload } from '../../src/platform/overload.js';
 import { AvailabilityService } from '../../src/stock/availability.service.js';
+import { BatchWriter } from '../../src/stock/batching/batch-writer.js';
 import { Scheduler } from '../../src/stock/batching/scheduler.js';
 import { StockCounters } from '../../src/stock/index.js';
 import { keyedOperation } from '../../src/stock/operations/operation.js';
@@ -75,6 +76,25 @@ describe('batches', () => {
     expect(counters().queueLength).toBe(1);
     await unblock();
     expect((await both).status).toBe(201);
+  });
+
+  test('a stuck row does not stop batches from waiting for other rows', async () => {
+    await register(shop, { frozen: 9, brief: 9 });
+    const timeouts = counters().rowWaitTimeouts;
+    const [thaw, unblock] = [await block('frozen'), await block('brief')];
+    const stuck = sell(['frozen']);
+    await eventually(() => counters().rowWaitTimeouts).toBeGreaterThan(timeouts);
+    const write = vi.spyOn(shop.app.get(BatchWriter), 'write');
+    onTestFinished(() => write.mockRestore());
+    const other = sell(['brief']);
+    const firstWait = () =>
+      write.mock.calls.find(
+        ([batch, wait]) => wait && batch.some(({ skus }) => skus[0] === 'brief'),
+      );
+    await eventually(firstWait).toBeDefined();
+    expect(firstWait()![1]!.skus).toContain('brief');
+    await Promise.all([unblock(), thaw()]);
+    expect(tally([await stuck, await other])).toEqual({ 201: 2 });
   });
 
   test('an order with an unknown SKU and a blocked one is refused for the unknown one', async () => {

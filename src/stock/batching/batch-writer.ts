@@ -50,7 +50,9 @@ export class BatchWriter {
     } catch (error) {
       if (error instanceof LockWaitTimeout) {
         this.counters.rowWaitTimeouts++;
-        this.log.warn('Another transaction is keeping a stock row; trying again without it');
+        this.log.warn('Another transaction is keeping a stock row; trying again without it', {
+          reason: error.message,
+        });
       }
       throw error;
     }

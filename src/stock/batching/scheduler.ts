@@ -7,9 +7,10 @@ import type { Operation, Success } from '../operations/operation.js';
 import { StockCounters } from '../stock-counters.js';
 import { Backlog } from './backlog.js';
 import { BatchQueue } from './batch-queue.js';
-import { BatchWriter, ROW_WAIT_MS, type RowWait } from './batch-writer.js';
+import { BatchWriter, ROW_WAIT_MS, type RowWait, type Verdict } from './batch-writer.js';
 import { HotSkus } from './hot-skus.js';
 import { weightOf, type PendingOperation } from './pending-operation.js';
+import { StuckSkus } from './stuck-skus.js';
 
 /** A caller hears within five seconds, however many slow batches are ahead. */
 const DEADLINE_MS = 4250;
@@ -17,9 +18,7 @@ const DEADLINE_MS = 4250;
 const MAX_OPEN_DEFERRALS = 2;
 /** An operation that was deferred this often waits for all its rows, so it cannot starve. */
 const MAX_DEFERRALS = 6;
-/** After a row wait has timed out, no batch waits for this long. */
-const NO_WAIT_MS = 1000;
-/** Meanwhile, how often an operation asks whether its row has come free. */
+/** How often an operation asks whether a stuck row has come free. */
 const RETRY_MS = 25;
 /** An open batch of this many operations is a sign that more are on their way. */
 const BUSY_BATCH = 3;
@@ -38,7 +37,7 @@ export class Scheduler implements OnApplicationShutdown {
   private readonly open = new BatchQueue(() => this.runOpen());
   private readonly contended = new BatchQueue(() => this.runInTurn());
   private readonly hot = new HotSkus();
-  private noWaitUntil = 0;
+  private readonly stuck = new StuckSkus();
   private lingerUntil = 0;
 
   constructor(
@@ -98,7 +97,7 @@ export class Scheduler implements OnApplicationShutdown {
     const runUntilLocked = (): Promise<void> =>
       new Promise((endTurn) => {
         const batch = this.contended.take();
-        const wait = this.mayWait() ? { skus: this.awaited(batch), onLocked: endTurn } : undefined;
+        const wait = { skus: this.awaited(batch), onLocked: endTurn };
         committed = this.run(batch, wait).then(endTurn);
       });
     await this.locks.withBestEffortLock('stock-turn', options, runUntilLocked);
@@ -106,9 +105,10 @@ export class Scheduler implements OnApplicationShutdown {
   }
 
   private awaited(batch: PendingOperation[]): string[] {
-    return batch.flatMap(({ operation, deferrals }) =>
+    const wanted = batch.flatMap(({ operation, deferrals }) =>
       deferrals < MAX_DEFERRALS ? this.hot.among(operation.skus) : operation.skus,
     );
+    return wanted.filter((sku) => !this.stuck.has(sku));
   }
 
   /** Never rejects: a failure is the answer to the batch's operations. */
@@ -117,40 +117,37 @@ export class Scheduler implements OnApplicationShutdown {
     this.hot.markPopular(operations);
     try {
       const verdicts = await this.writer.write(operations, wait);
-      batch.forEach((pending, at) => {
-        const verdict = verdicts[at]!;
-        if ('busySkus' in verdict) this.defer(pending, verdict.busySkus);
-        else this.backlog.answer(pending, verdict);
-      });
+      batch.forEach((pending, at) => this.settle(pending, verdicts[at]!));
     } catch (error) {
-      if (error instanceof LockWaitTimeout) return this.retryWithoutWaiting(batch);
-      for (const pending of batch) this.backlog.answer(pending, error as Error);
+      if (error instanceof LockWaitTimeout) {
+        // Skipping the rows that it waited for lets all who need other rows go on.
+        this.stuck.suspect(wait?.skus ?? []);
+        for (const pending of batch) this.enqueue(pending);
+      } else {
+        for (const pending of batch) this.backlog.answer(pending, error as Error);
+      }
     }
+  }
+
+  private settle(pending: PendingOperation, verdict: Verdict): void {
+    const isDeferred = 'busySkus' in verdict;
+    this.stuck.clear(pending.operation.skus, isDeferred ? verdict.busySkus : []);
+    if (isDeferred) this.defer(pending, verdict.busySkus);
+    else this.backlog.answer(pending, verdict);
   }
 
   private defer(pending: PendingOperation, busySkus: string[]): void {
     if (pending.answered) return;
     this.counters.deferrals++;
-    if (pending.contended && !this.mayWait()) {
-      this.hot.mark(busySkus);
-      setTimeout(() => this.enqueue(pending), RETRY_MS);
-      return;
-    }
-    const isChance = ++pending.deferrals <= MAX_OPEN_DEFERRALS && !this.backlog.isMostlyContended;
-    if (pending.contended || !isChance) {
+    const isStuck = busySkus.some((sku) => this.stuck.has(sku));
+    // Waiting for all its rows would not help it past a stuck one, so that does not count.
+    if (!isStuck) pending.deferrals++;
+    const isChance = pending.deferrals <= MAX_OPEN_DEFERRALS && !this.backlog.isMostlyContended;
+    if (pending.contended || isStuck || !isChance) {
       this.hot.mark(busySkus);
       this.backlog.markContended(pending);
     }
-    this.enqueue(pending);
-  }
-
-  /** A frozen replica has one of the rows. Skipping it lets all who need other rows go on. */
-  private retryWithoutWaiting(batch: PendingOperation[]): void {
-    this.noWaitUntil = performance.now() + NO_WAIT_MS;
-    for (const pending of batch) this.enqueue(pending);
-  }
-
-  private mayWait(): boolean {
-    return performance.now() >= this.noWaitUntil;
+    if (isStuck) setTimeout(() => this.enqueue(pending), RETRY_MS);
+    else this.enqueue(pending);
   }
 }
