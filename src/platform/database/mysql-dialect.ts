@@ -1,4 +1,5 @@
 import type { Connection, ConnectionOptions } from 'mysql2';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DataSource, type QueryRunner } from 'typeorm';
 import { supervise } from '../async.js';
 import { ThrottledLog } from '../throttled-log.js';
@@ -21,6 +22,13 @@ import type { ServerRow } from './mysql-session.js';
  * frees the row locks of a frozen replica.
  */
 const SILENT_TRANSACTION_SECONDS = 5;
+
+/** `wait_timeout` counts only between statements. These two count in the middle of a large one. */
+const LIMIT_SILENCE_IN_PACKET = `SET SESSION net_read_timeout = ${SILENT_TRANSACTION_SECONDS},
+  net_write_timeout = ${SILENT_TRANSACTION_SECONDS}`;
+
+/** A second's wait for a table, then a pause, for ten minutes in all. */
+const MIGRATION = { attempts: 150, pauseMs: 3000 };
 
 const RESET_WAIT_TIMEOUT = 'SET SESSION wait_timeout = DEFAULT';
 
@@ -69,7 +77,7 @@ export class MysqlDialect implements Dialect {
       pipeline: () =>
         (pipeline = new MysqlPipeline(connection, BEGIN.write, [RESET_WAIT_TIMEOUT, 'COMMIT'])),
       begin: async () => {
-        if (!this.servers.has(connection)) await this.setUp(connection, runner);
+        if (!this.servers.has(connection)) await this.setUp(connection, runner, pool);
         for (const sql of BEGIN[mode]) await runner.query(sql);
       },
       release: () => {
@@ -109,13 +117,12 @@ export class MysqlDialect implements Dialect {
     const { runner } = connection;
     try {
       await connection.begin();
-      // A migration may wait for its tables for longer than a request does.
-      await runner.query('SET SESSION lock_wait_timeout = 600, innodb_lock_wait_timeout = 600');
+      await runner.query('SET SESSION lock_wait_timeout = 1, innodb_lock_wait_timeout = 600');
       const [lock] = (await runner.query(`SELECT GET_LOCK(${name}, 600) AS taken`)) as {
         taken: number;
       }[];
       if (!lock?.taken) throw new Error('Another process has been migrating for ten minutes');
-      const result = await migrate(runner);
+      const result = await this.whenTablesAreFree(() => migrate(runner));
       await runner.query(`DO RELEASE_LOCK(${name})`);
       await runner.query(SET_UP_SESSION);
       return result;
@@ -132,8 +139,25 @@ export class MysqlDialect implements Dialect {
     if (this.pools.checkout.isInitialized) await this.pools.checkout.destroy();
   }
 
-  private async setUp(connection: Connection, runner: QueryRunner): Promise<void> {
+  /**
+   * While an ALTER TABLE waits, as for a backup, every sale on the running replicas queues behind
+   * it. So it gives up after a second and tries again. Each migration is safe to run again.
+   */
+  private async whenTablesAreFree<T>(migrate: () => Promise<T>): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await migrate();
+      } catch (error) {
+        if (attempt === MIGRATION.attempts || this.classify(error) !== 'busy') throw error;
+        this.log.warn('A migration is waiting for a table that another transaction is using');
+        await sleep(MIGRATION.pauseMs);
+      }
+    }
+  }
+
+  private async setUp(connection: Connection, runner: QueryRunner, pool: Pool): Promise<void> {
     await runner.query(SET_UP_SESSION);
+    if (pool === 'checkout') await runner.query(LIMIT_SILENCE_IN_PACKET);
     await runner.query('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED');
     const [row] = (await runner.query(`SELECT ${SERVER_COLUMN}`)) as [ServerRow];
     // A new connection may reach another server than the probe's does.

@@ -103,7 +103,8 @@ export async function readVariables(query: Query): Promise<Variables> {
 }
 
 /** The database may hold other people's tables too. */
-const OUR_TABLES = /^(user|category|product|(cache|catalog|product|stock)_\w+)$/;
+const OUR_TABLES =
+  /^(user|category|product|api_token|webhook|(cache|catalog|event|product|stock)_\w+)$/;
 
 /** Migrations ask for InnoDB, but a restore or an ALTER TABLE can leave another engine. */
 export async function checkEngines(query: Query): Promise<void> {

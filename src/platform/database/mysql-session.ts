@@ -20,7 +20,10 @@ const SESSION_VARIABLES = [
   'lock_wait_timeout = 3',
 ];
 
-export const SET_UP_SESSION = `SET SESSION ${SESSION_VARIABLES.join(', ')}`;
+/** We bound our own work, and an audit may take an hour. MariaDB reads one comment, MySQL the other. */
+const NO_TIME_LIMIT = '/*M! max_statement_time = 0, */ /*!80000 max_execution_time = 0, */';
+
+export const SET_UP_SESSION = `SET SESSION ${NO_TIME_LIMIT} ${SESSION_VARIABLES.join(', ')}`;
 
 /** A column that says whether the server takes writes, and which server it is. */
 export const SERVER_COLUMN = `CONCAT_WS(' ', @@read_only, @@innodb_read_only,
