@@ -2,6 +2,7 @@ import { startCluster } from '../../scripts/harness/index.js';
 import { CONNECTIONS } from '../stock/load.js';
 import { seedSkus } from '../stock/seed.js';
 import type { Context, Row, Suite } from '../support/index.js';
+import { bulkPrices, bulkPricesMethod } from './bulk-prices.js';
 import { backlog, delay, SAMPLES } from './delay.js';
 import { pages } from './pages.js';
 import { sales, WARM_UP_SECONDS } from './sales.js';
@@ -34,6 +35,7 @@ export const suite: Suite = {
   title: 'Events and bulk edits',
   async run(context) {
     const rows = FEED_PARTS.some(context.wants) ? await feed(context) : [];
-    return { method: FEED_METHOD, rows };
+    if (context.wants('bulk')) rows.push(...(await bulkPrices(context)));
+    return { method: [FEED_METHOD, bulkPricesMethod].join('\n\n'), rows };
   },
 };

@@ -30,7 +30,7 @@ it('on SIGTERM a replica finishes its order, releases its locks and exits with 0
   });
   const order = api.order(sku);
   await inTransaction.hit;
-  expect(await locks()).toHaveLength(2); // The SKU's and the binlog reader's.
+  expect(await locks()).toHaveLength(1); // The binlog reader's. A lone order takes none.
   replica.signal('SIGTERM');
   await replica.waitUntil(() => isFree(replica.port));
   inTransaction.release();
