@@ -6,6 +6,7 @@ import { Retention1798000000005 } from './1798000000005-retention.js';
 import { Tokens1798000000007 } from './1798000000007-tokens.js';
 import { Events1798000000008 } from './1798000000008-events.js';
 import { ProductFields1798000000009 } from './1798000000009-product-fields.js';
+import { Webhooks1798000000010 } from './1798000000010-webhooks.js';
 
 /**
  * In order. A released migration is never edited. MySQL cannot roll back a change of schema, so
@@ -20,4 +21,5 @@ export const migrations = [
   Tokens1798000000007,
   Events1798000000008,
   ProductFields1798000000009,
+  Webhooks1798000000010,
 ];

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { EventsModule } from '../events/index.js';
+import { WebhooksModule } from '../events/webhooks/webhooks.module.js';
 import { SETTINGS, type Settings } from '../platform/config/settings.js';
 import { RedisHealth } from '../platform/redis-health.js';
 import { redisOptions } from '../platform/redis-options.js';
@@ -24,7 +25,7 @@ function chooseRoster(settings: Settings, health: RedisHealth, reporter: Reporte
 }
 
 @Module({
-  imports: [EventsModule, StockModule],
+  imports: [EventsModule, StockModule, WebhooksModule],
   controllers: [
     ConsoleController,
     HealthController,

@@ -1,27 +1,17 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { inProject, programPath, run, startReplica } from '../../scripts/harness/index.js';
+import { inProject, startReplica } from '../../scripts/harness/index.js';
+import { runAsWritten } from './support.js';
 
 const read = (path: string) => readFileSync(inProject(path), 'utf8');
 
 test("the README's tour works as written", async () => {
-  await programPath('curl');
   const replica = await startReplica({}, { args: ['--demo'] });
   onTestFinished(async () => void (await replica.stop()));
   const [, tour] = /## A tour.*?```sh\n(.*?)```/s.exec(read('README.md'))!;
 
-  // Each run of `#>` lines describes the output of the commands since the run before.
-  const expectations = tour.match(/(^#> .*\n)+/gm)!;
-  const script = tour
-    .replace('http://127.0.0.1:3000', replica.url)
-    .replace(/(^#> .*\n)+/gm, 'echo @@\n');
-  const outputs = (await run('sh', ['-ec', script], { cwd: replica.folder })).split('@@');
-  expect(outputs).toHaveLength(expectations.length + 1);
-  expectations.forEach((lines, step) => {
-    for (const part of lines.split(/^#> |…|\n/m).filter(Boolean))
-      expect(outputs[step]).toContain(part);
-  });
+  await runAsWritten(tour, replica);
 });
 
 test('every link between the pages leads somewhere', () => {

@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { useShop } from '../support/shop.js';
 import { readContract, type Contract } from './support/contract.js';
 import { send } from './support/http.js';
+import { allowOwnUrl } from './support/samples.js';
 
 describe('the OpenAPI document', () => {
   const shop = useShop('sqlite', { SEED_DEMO: 'true' });
@@ -93,7 +94,8 @@ describe('the OpenAPI document', () => {
       const parts = {
         path: { id: ids[operation.template.split('/{id}')[0]!] },
         headers: { 'idempotency-key': operation.name },
-        body: json.example,
+        // A webhook's URL is the one value that depends on the shop's settings.
+        body: json.example.url ? { ...json.example, url: allowOwnUrl(shop) } : json.example,
       };
       const { status, asked, text } = await send(shop.url, operation, parts, shop.env.ADMIN_TOKEN);
       expect(status, `${asked} -> ${text}`).toBeLessThan(300);

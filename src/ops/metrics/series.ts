@@ -181,4 +181,26 @@ export const SERIES: Series[] = [
     help: 'Readers that wait for an event',
     read: ({ events }) => events?.waiters ?? 0,
   },
+  {
+    name: 'catalog_webhooks',
+    help: "The shop's webhooks",
+    labels: ['status'],
+    read: ({ webhooks }) => webhooks?.byStatus ?? {},
+  },
+  {
+    name: 'catalog_webhook_lag_seconds',
+    help: 'The age of the oldest event that an active webhook has yet to deliver',
+    read: ({ webhooks }) => webhooks?.lagSeconds ?? 0,
+  },
+  {
+    name: 'catalog_webhook_deliveries_total',
+    help: 'Events that a receiver accepted',
+    read: ({ webhooks }) => webhooks?.delivered ?? 0,
+  },
+  {
+    name: 'catalog_webhook_failures_total',
+    help: 'Attempts at delivery that failed, or whose outcome could not be stored',
+    labels: ['reason'],
+    read: ({ webhooks }) => webhooks?.failures ?? {},
+  },
 ];

@@ -30,6 +30,7 @@ const SECTIONS = [
   { name: 'Events', paths: /^\/events/, about: 'The feed of changes' },
   { name: 'Users', paths: /^\/users/, about: 'A cached directory' },
   { name: 'Tokens', paths: /^\/(admin\/)?token/, about: 'Who may do what' },
+  { name: 'Webhooks', paths: /^\/admin\/webhooks/, about: 'Events, sent to your URL' },
   { name: 'Operations', paths: /^\/($|admin|health|metrics)/, about: 'Watch and run the service' },
 ];
 

@@ -22,5 +22,9 @@ export const EXAMPLES: Record<string, object> = {
   postStockReservations: { ...order, ttlSeconds: 900 },
   postStockReservationsByIdExtend: { ttlSeconds: 900 },
   postAdminTokens: { name: 'erp', scopes: ['catalog:read', 'catalog:write', 'stock:manage'] },
+  // `WEBHOOK_HOSTS` must name this host.
+  postAdminWebhooks: { url: 'http://127.0.0.1:4000/', types: ['product.updated'] },
+  patchAdminWebhooksById: { status: 'paused' },
+  postAdminWebhooksByIdRotateSecret: { overlapSeconds: 3600 },
   postAdminCacheInvalidate: { tags: ['product:1'] },
 };

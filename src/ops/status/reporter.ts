@@ -2,6 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { BinlogFollower, CacheCounters, MemoryTier } from '../../cache/index.js';
 import { EventPruner, FeedPoller } from '../../events/index.js';
+import { WebhookMonitor } from '../../events/webhooks/webhook-monitor.js';
 import { LockService } from '../../lock/index.js';
 import { BackgroundJobs } from '../../platform/background-jobs.js';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
@@ -39,6 +40,7 @@ export class Reporter {
     private readonly feed: FeedPoller,
     private readonly pruner: EventPruner,
     private readonly jobs: BackgroundJobs,
+    private readonly webhooks: WebhookMonitor,
   ) {}
 
   report(): ReplicaReport {
@@ -57,6 +59,7 @@ export class Reporter {
       stock: { ...this.stock },
       retention: this.retention.totals,
       events: { ...this.feed.report, pruned: this.pruner.pruned },
+      webhooks: this.webhooks.totals,
       jobFailures: this.jobs.failures,
     };
   }

@@ -82,6 +82,14 @@ export const replicaReportSchema = z
         waiters: count.describe('Readers that wait for an event now'),
       })
       .optional(),
+    webhooks: z
+      .object({
+        byStatus: z.record(z.string(), count).describe("The whole shop's, now"),
+        lagSeconds: z.number().describe('The age of the oldest event that an active one awaits'),
+        delivered: count,
+        failures: z.record(z.string(), count).describe('By reason'),
+      })
+      .optional(),
     jobFailures: z.record(z.string(), count).optional().describe('Failed runs, by background job'),
     retention: z
       .object({

@@ -27,6 +27,17 @@ export const token = z
   .string()
   .regex(/^[!-~]{16,}$/, 'expected at least 16 printable ASCII characters without spaces');
 
+const HOST_AND_PORT = /^(\[[\da-f:.]+\]|[\p{L}\p{N}_.-]+)(:[1-9]\d*)?$/iu;
+
+/** `host` or `host:port`. The host comes out as a parsed URL has it, so the two can be compared. */
+export const host = z
+  .string()
+  .refine(
+    (text) => HOST_AND_PORT.test(text) && URL.canParse(`http://${text}`),
+    'expected host or host:port, comma-separated, with no scheme, path or wildcard',
+  )
+  .transform((text) => new URL(`http://${text}`).hostname + (HOST_AND_PORT.exec(text)![2] ?? ''));
+
 function serverUrl(form: string, fits: (url: URL) => boolean): z.ZodString {
   return z.string().refine((text) => {
     try {

@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { z } from 'zod';
 import { namesDatabase, parseAddress } from '../../redis/index.js';
-import { file, flag, list, mysqlUrl, redisUrl, token, whole } from './setting-types.js';
+import { file, flag, host, list, mysqlUrl, redisUrl, token, whole } from './setting-types.js';
 
 /** Injection token of the checked {@link Settings}. */
 export const SETTINGS = Symbol('SETTINGS');
@@ -64,6 +64,9 @@ const fields = z.object({
   STOCK_LEDGER_RETENTION_DAYS: whole(0, 36_500).default(0),
 
   EVENT_RETENTION_DAYS: whole(0, 36_500).default(30),
+
+  WEBHOOK_HOSTS: list(host).default([]),
+  WEBHOOK_TIMEOUT_MS: whole(100, 60_000).default(15_000),
 
   SEED_DEMO: flag.default(false),
   CURRENCY: z

@@ -66,6 +66,11 @@ export class Database {
     return this.dialect.forceIndex;
   }
 
+  /** An SQL expression for the server's time, in epoch milliseconds: one clock for all replicas. */
+  get nowMs(): string {
+    return this.dialect.nowMs;
+  }
+
   /** Each statement sees what was committed when it began. */
   read<T>(work: Work<T>, options?: WorkOptions): Promise<T> {
     return this.run('read', work, options);

@@ -43,6 +43,8 @@ export abstract class Dialect {
   abstract readonly forUpdate: string;
   /** Follows a table's name in a SELECT, to make it read by one index. */
   abstract readonly forceIndex: ForceIndex;
+  /** An SQL expression for the server's time, in epoch milliseconds. */
+  abstract readonly nowMs: string;
   abstract acquire(mode: Mode, pool: Pool): Promise<PooledConnection>;
   /** Runs a small query, in autocommit, without queueing behind transactions. Only a primary answers. */
   abstract probe(sql: string, parameters: unknown[]): Promise<unknown[]>;

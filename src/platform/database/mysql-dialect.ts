@@ -43,6 +43,7 @@ const BEGIN: Record<Mode, string[]> = {
 export class MysqlDialect implements Dialect {
   readonly forUpdate = ' FOR UPDATE';
   readonly forceIndex = (index: string): string => ` FORCE INDEX (${index})`;
+  readonly nowMs = "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000";
   readonly classify = classifyMysqlError;
   readonly diagnose = diagnoseMysqlError;
   private readonly log = new ThrottledLog('Database');

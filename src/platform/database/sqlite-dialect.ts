@@ -22,6 +22,7 @@ export class SqliteDialect implements Dialect {
   /** A write transaction already excludes every other. */
   readonly forUpdate = '';
   readonly forceIndex = (index: string): string => ` INDEXED BY ${index}`;
+  readonly nowMs = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
   private readonly writerTurn = pLimit(1);
   private readonly readerTurn = pLimit(1);
 

@@ -1,3 +1,4 @@
+import { SETTINGS, type Settings } from '../../../src/platform/config/settings.js';
 import type { Shop } from '../../support/shop.js';
 import type { Operation } from './contract.js';
 import type { Parts } from './http.js';
@@ -10,8 +11,15 @@ const csv = (...lines: string[]) => ({
   body: Buffer.from(lines.join('\n')),
 });
 
+/** Lets the shop's webhooks call the shop itself and nothing else, and returns such a URL. */
+export function allowOwnUrl({ app, url }: Shop) {
+  app.get<Settings>(SETTINGS).WEBHOOK_HOSTS = [new URL(url).host];
+  return `${url}/no-receiver`;
+}
+
 /** Fills a shop, and returns a maker of requests that succeed on it: a new one on each call. */
-export async function prepareSamples({ admin }: Shop) {
+export async function prepareSamples(shop: Shop) {
+  const { admin } = shop;
   async function create(path: string, { body, headers = {} }: Parts) {
     return (await admin.post(path).set(headers).send(body!).expect(201)).body.id as number;
   }
@@ -48,6 +56,15 @@ export async function prepareSamples({ admin }: Shop) {
   await create('/stock/counts', keyed({ items: [{ sku, onHand: 1_000_000 }] }));
   const order = () => keyed({ items: [{ sku, quantity: 1 }], reference: 'order-1' });
 
+  const newWebhook = { body: { url: allowOwnUrl(shop), types: ['catalog.reset'] } };
+  const webhook = await create('/admin/webhooks', newWebhook);
+  /** Mutated requests leave webhooks behind, and a shop may have only so many. */
+  async function withRoomForWebhook() {
+    const [{ newest }] = await shop.sql('SELECT MAX(id) AS newest FROM webhook');
+    await shop.sql('DELETE FROM webhook WHERE id > ? AND id < ?', [webhook, newest - 20]);
+    return newWebhook;
+  }
+
   const at = (id: number, body?: object) => ({ path: { id }, body });
   const held = async (body?: object) => at(await create('/stock/reservations', order()), body);
   const samples: Record<string, () => Parts | Promise<Parts>> = {
@@ -83,6 +100,12 @@ export async function prepareSamples({ admin }: Shop) {
     'POST /stock/reservations/{id}/extend': () => held({ ttlSeconds: 60 }),
     'POST /admin/tokens': newToken,
     'DELETE /admin/tokens/{id}': async () => at(await create('/admin/tokens', newToken())),
+    'POST /admin/webhooks': withRoomForWebhook,
+    'GET /admin/webhooks/{id}': () => at(webhook),
+    'PATCH /admin/webhooks/{id}': () => at(webhook, { ...newWebhook.body, status: 'paused' }),
+    'POST /admin/webhooks/{id}/rotate-secret': () => at(webhook, { overlapSeconds: 60 }),
+    'DELETE /admin/webhooks/{id}': async () =>
+      at(await create('/admin/webhooks', await withRoomForWebhook())),
     'POST /admin/cache/invalidate': () => ({ body: { tags: ['product:1'] } }),
   };
   // A new route that needs more than its bare path fails the contract test until it is listed here.
