@@ -338,12 +338,13 @@ describe('a transaction that is slow to commit', () => {
 test('a shutdown answers those who wait', async () => {
   const shop = await startShop('sqlite');
   let stopping: Promise<void> | undefined;
-  onTestFinished(() => stopping ?? shop.stop());
+  const stop = () => (stopping ??= shop.stop());
+  onTestFinished(stop);
   // Far longer than the test may take.
   const waiting = shop.app.get(EventFeed).read({ limit: 1, waitMs: 600_000 });
   const request = page(shop, { waitMs: 8000 });
   await waitersOf(shop).toBe(2);
-  stopping = shop.stop();
+  await stop();
   expect((await waiting).entries).toEqual([]);
   expect((await request).items).toEqual([]);
 });
