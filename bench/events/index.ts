@@ -6,6 +6,7 @@ import { bulkPrices, bulkPricesMethod } from './bulk-prices.js';
 import { backlog, delay, SAMPLES } from './delay.js';
 import { pages } from './pages.js';
 import { sales, WARM_UP_SECONDS } from './sales.js';
+import { webhooks, webhooksMethod } from './webhooks.js';
 
 const FEED_PARTS = ['hot', 'carts', 'delay', 'backlog', 'pages'];
 
@@ -35,7 +36,8 @@ export const suite: Suite = {
   title: 'Events and bulk edits',
   async run(context) {
     const rows = FEED_PARTS.some(context.wants) ? await feed(context) : [];
+    if (context.wants('webhooks')) rows.push(...(await webhooks(context)));
     if (context.wants('bulk')) rows.push(...(await bulkPrices(context)));
-    return { method: [FEED_METHOD, bulkPricesMethod].join('\n\n'), rows };
+    return { method: [FEED_METHOD, webhooksMethod, bulkPricesMethod].join('\n\n'), rows };
   },
 };
