@@ -14,6 +14,7 @@ describe('an outage', () => {
   const token = crypto.randomUUID();
   const links = {} as Record<'redis' | 'database', TcpProxy>;
   let replica: Replica;
+  let contract: Awaited<ReturnType<typeof readContract>>;
 
   beforeAll(async () => {
     const { mysql, redis } = await sharedServers();
@@ -26,6 +27,7 @@ describe('an outage', () => {
       KEY_PREFIX: `${crypto.randomUUID()}:`,
       ADMIN_TOKEN: token,
     });
+    contract = await readContract(replica.url);
   });
   afterAll(async () => {
     await replica.stop();
@@ -34,7 +36,7 @@ describe('an outage', () => {
 
   /** Every read that takes no parameter, and orders. Returns how the answers were wrong. */
   async function traffic(): Promise<string[]> {
-    const { operations, operation, faults } = await readContract(replica.url);
+    const { operations, operation, faults } = contract;
     const reads = operations.filter(({ name }) => /^GET [^{]*$/.test(name));
     const asks = [...reads, operation('POST /stock/deductions')].flatMap((each) =>
       Array.from({ length: 3 }, async () => {
@@ -58,7 +60,10 @@ describe('an outage', () => {
     ['redis', ['warn: Redis is unreachable; going on without it', 'info: Redis is back']],
     ['database', ['error: The database is unreachable', 'info: The database is back']],
   ] as const)('of %s is logged once as it starts and once as it ends', async (name, expected) => {
+    // Compiling the contract's schemas stalls this process, and with it the proxies. A replica may
+    // rightly take that for an outage, so it is done once, and is over before the log is read.
     await traffic();
+    await readiness().toEqual({ status: 'ok', degraded: [] });
     const start = replica.output().length;
 
     links[name].cut();
