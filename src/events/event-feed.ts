@@ -133,7 +133,7 @@ export class EventFeed {
     const { start, end } = await readRange(db, after === undefined ? undefined : toPosition(after));
     if (start.id === end.id) return { entries: [], cursor: toCursor(end) };
 
-    const selection = { afterId: start.id, types: types && [...new Set(types)], limit };
+    const selection = { afterId: start.id, types, limit };
     const found = await findSizes(db, selection, this.database.forceIndex);
     const entries = (await findEvents(db, idsWithinSize(found, MAX_PAGE_BYTES))).map(toEntry);
     const reachesEnd = found.length < limit && entries.length === found.length;

@@ -17,7 +17,6 @@ describe('batches', () => {
   const shop = useShop('mysql', { STOCK_QUEUE_LIMIT: '80' });
   const counters = () => shop.app.get(StockCounters);
   const shed = (reason: string) => shop.app.get(Overload).totals[reason] ?? 0;
-  const queued = (count: number) => eventually(() => counters().queueLength).toBe(count);
   const block = (sku: string) => blockRow(shop.env.DATABASE_URL!, sku);
   const awaited = (sku: string) => rowIsAwaited(shop.env.DATABASE_URL!, sku);
 

@@ -82,8 +82,9 @@ export function findSizes(
   const page = 'id > ? ORDER BY id LIMIT ?';
   if (!types) return db.query(`SELECT id, size FROM event_feed WHERE ${page}`, [afterId, limit]);
   const ofType = `SELECT id, size FROM event_feed${forceIndex('event_feed_type')} WHERE type = ? AND ${page}`;
-  const all = types.map((_, at) => `SELECT * FROM (${ofType}) type${at}`).join(' UNION ALL ');
-  const values = types.flatMap((type) => [type, afterId, limit]);
+  const distinct = [...new Set(types)];
+  const all = distinct.map((_, at) => `SELECT * FROM (${ofType}) type${at}`).join(' UNION ALL ');
+  const values = distinct.flatMap((type) => [type, afterId, limit]);
   return db.query(`${all} ORDER BY id LIMIT ?`, [...values, limit]);
 }
 
