@@ -2,12 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startCluster, startReceiver, type Receiver } from '../../scripts/harness/index.js';
 import { median, percentile, type Context, type Row } from '../support/index.js';
 
-const SKUS = 100;
-const BACKLOG = 1000;
+/** No SKU is counted twice in a moment, which the feed would make one event. */
+const SKUS = 1000;
 
 export const webhooksMethod = `**Webhooks.** Three replicas take turns at stock counts of ${SKUS} SKUs, about 20 a second. The time runs from
 a count's answer, which follows its commit, to the arrival of its event at a receiver on loopback. A second webhook's
-receiver never answers. The rate is that of one webhook that is resumed with ${BACKLOG} events waiting.`;
+receiver never answers. The rate is that of one webhook that is resumed with ${SKUS} events waiting.`;
 
 export async function webhooks(context: Context): Promise<Row[]> {
   const env = { WEBHOOK_HOSTS: '127.0.0.1' };
@@ -52,19 +52,16 @@ export async function webhooks(context: Context): Promise<Row[]> {
   });
 
   await call('PATCH', `/admin/webhooks/${id}`, { status: 'paused' });
-  for (let round = 1; round <= BACKLOG / SKUS; round++) {
-    const items = skus.map((sku) => ({ sku, onHand: 1_000_000 + round }));
-    await call('POST', '/stock/counts', { items });
-  }
+  await call('POST', '/stock/counts', { items: skus.map((sku) => ({ sku, onHand: 1_000_000 })) });
   await call('PATCH', `/admin/webhooks/${id}`, { status: 'active' });
-  await arrival(receiver, BACKLOG);
+  await arrival(receiver, SKUS);
   const seconds = (receiver.requests.at(-1)!.at - receiver.requests[0]!.at) / 1000;
   await cluster.stop();
 
   return [
     { name: 'From commit to a webhook, median', value: median(delays), unit: 'ms' },
     { name: 'From commit to a webhook, p99', value: percentile(delays, 99), unit: 'ms' },
-    { name: 'One webhook catching up', value: (BACKLOG - 1) / seconds, unit: 'events/s' },
+    { name: 'One webhook catching up', value: (SKUS - 1) / seconds, unit: 'events/s' },
   ];
 }
 
