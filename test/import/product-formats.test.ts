@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { describeShop } from '../support/shop.js';
 import { at, fixture, importsOf } from './support.js';
 
+const notInFiles = { externalId: null, metadata: {}, weightGrams: null };
+
 describeShop('product formats', (shop) => {
   const { products, product, onHand, paths } = importsOf(shop);
   const plain = { compareAtPrice: null, barcode: null, image: null, options: {} };
@@ -39,7 +41,7 @@ describeShop('product formats', (shop) => {
     const note = await product('gift-note');
     expect(note.published).toBe(false);
     expect(note.variants).toEqual([
-      { ...plain, sku: '00042', price: '2.00', inventoryPolicy: 'untracked' },
+      { ...plain, ...notInFiles, sku: '00042', price: '2.00', inventoryPolicy: 'untracked' },
     ]);
     const ledger = await shop.admin.get('/stock/movements?sku=KET-S');
     expect(ledger.body.items).toMatchObject([{ onHandDelta: 12, reference: 'import' }]);
@@ -62,6 +64,7 @@ describeShop('product formats', (shop) => {
       { url: 'https://img.example/cape-back.jpg', alt: 'Back' },
     ]);
     expect(cape.variants[0]).toEqual({
+      ...notInFiles,
       sku: 'CAPE-S',
       price: '59.00',
       compareAtPrice: '79.00',
@@ -76,7 +79,13 @@ describeShop('product formats', (shop) => {
     expect(sticker).toMatchObject({ name: "'90s Sticker", published: false, categoryIds: [] });
     // Derived SKUs end up in orders and on labels, so a release must never derive others.
     expect(sticker.variants).toEqual([
-      { ...plain, sku: 'sticker-0a2ae757', price: '1.50', inventoryPolicy: 'untracked' },
+      {
+        ...plain,
+        ...notInFiles,
+        sku: 'sticker-0a2ae757',
+        price: '1.50',
+        inventoryPolicy: 'untracked',
+      },
     ]);
   });
 
