@@ -12,6 +12,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { mergeMap, type Observable } from 'rxjs';
 import { Cached } from '../cache/index.js';
 import { Endpoint, type EndpointOptions } from '../platform/http/endpoint.js';
+import { noteCreatedId } from '../platform/http/write-log.js';
 import { Problem } from '../platform/problem.js';
 
 /** Gives a handler the `If-Match` header, for {@link checkIfMatch}. */
@@ -46,6 +47,7 @@ class EtagInterceptor implements NestInterceptor<object> {
     const reply = context.switchToHttp().getResponse<FastifyReply>();
     return next.handle().pipe(
       mergeMap(async (view) => {
+        noteCreatedId(reply, view);
         const { etag, body } = (await Cached.ofLarge(view)).payload;
         reply.header('etag', etag).type('application/json; charset=utf-8');
         return body;

@@ -1,4 +1,4 @@
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { idParam } from '../schemas.js';
 
 const createdIds = new WeakMap<FastifyRequest, unknown>();
@@ -18,9 +18,14 @@ export function writtenId(request: FastifyRequest): number | undefined {
 }
 
 /** A new row's id is only in the answer, which is gone by the time that the request is logged. */
+export function noteCreatedId(reply: FastifyReply, answer: { id?: unknown } | null): void {
+  if (reply.statusCode === 201) createdIds.set(reply.request, answer?.id);
+}
+
+/** For the answers that Fastify serialises. Whoever sends bytes calls {@link noteCreatedId}. */
 export function noteCreatedIds(fastify: FastifyInstance): void {
-  fastify.addHook<{ id?: unknown } | null>('preSerialization', (request, reply, answer, done) => {
-    if (reply.statusCode === 201) createdIds.set(request, answer?.id);
+  fastify.addHook<{ id?: unknown } | null>('preSerialization', (_, reply, answer, done) => {
+    noteCreatedId(reply, answer);
     done(null, answer);
   });
 }
