@@ -1,44 +1,15 @@
-import { randomInt, randomUUID } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Cluster, queryDatabase } from '../../scripts/harness/index.js';
-import { type Context, percentile, type Row } from '../support/index.js';
+import { type Context, orderOf, requestsDuring, type Row } from '../support/index.js';
 import { drive, ordersOf } from './load.js';
 import { seedHolds, SKU_COUNT } from './seed.js';
 
 const HOLDS = 50_000;
 const HELD_SKUS = 50;
-const ORDER_EVERY_MS = 5;
 const SEEDING_MS = 5000;
-const QUIET_MS = 5000;
+const QUIET_MS = 3000;
 const GIVE_UP_MS = 60_000;
-
-/** Orders come at a fixed rate, whether or not earlier ones have been answered. */
-async function orderUntil(cluster: Cluster, isOver: () => boolean) {
-  const latencies: number[] = [];
-  let failed = 0;
-  async function order({ url }: { url: string }): Promise<void> {
-    const start = performance.now();
-    const response = await fetch(`${url}/stock/deductions`, {
-      method: 'POST',
-      headers: {
-        authorization: `Bearer ${cluster.serviceToken}`,
-        'content-type': 'application/json',
-        'idempotency-key': randomUUID(),
-      },
-      body: JSON.stringify({ items: [{ sku: `sku-${randomInt(SKU_COUNT) + 1}`, quantity: 1 }] }),
-    });
-    await response.arrayBuffer();
-    latencies.push(performance.now() - start);
-    if (response.status !== 201) failed++;
-  }
-  const orders: Promise<void>[] = [];
-  while (!isOver()) {
-    orders.push(order(cluster.replicas[orders.length % cluster.replicas.length]!));
-    await sleep(ORDER_EVERY_MS);
-  }
-  await Promise.all(orders);
-  return { p99Ms: percentile(latencies, 99), failed };
-}
 
 /** When the last of the holds was gone. */
 async function drained({ databaseUrl }: Cluster, dueAt: number): Promise<number> {
@@ -55,14 +26,14 @@ export async function expiry(context: Context, cluster: Cluster): Promise<Row[]>
   const hot = await drive(cluster.replicas, cluster.serviceToken, load);
   const dueAt = Date.now() + SEEDING_MS + QUIET_MS;
   await seedHolds(cluster, HOLDS, HELD_SKUS, dueAt);
+  const anyOrder = () => orderOf(`sku-${randomInt(SKU_COUNT) + 1}`, cluster.serviceToken);
+  const ordersDuring = (work: Promise<unknown>) => requestsDuring(work, cluster.replicas, anyOrder);
   // These warm up the client.
-  await orderUntil(cluster, () => Date.now() >= dueAt - QUIET_MS);
-  const quiet = await orderUntil(cluster, () => Date.now() >= dueAt);
-  let isOver = false;
-  const [meanwhile, drainedAt] = await Promise.all([
-    orderUntil(cluster, () => isOver),
-    drained(cluster, dueAt).finally(() => (isOver = true)),
-  ]);
+  await ordersDuring(sleep(Math.max(0, dueAt - QUIET_MS - Date.now())));
+  const quiet = await ordersDuring(sleep(dueAt - Date.now()));
+  const draining = drained(cluster, dueAt);
+  const meanwhile = await ordersDuring(draining);
+  const drainedAt = await draining;
   return [
     {
       name: '50,000 holds on 50 SKUs fall due together',

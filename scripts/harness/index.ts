@@ -1,5 +1,6 @@
 export { tempFolder, type TempFolder } from './cleanup.js';
 export { type Cluster, type ClusterOptions, startCluster } from './cluster.js';
+export { askJson, type JsonAnswer, type JsonRequest, sendJson } from './json-client.js';
 export {
   databaseName,
   type Flavor,
