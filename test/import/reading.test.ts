@@ -33,6 +33,8 @@ const TABLES: typeof ANY_TEXT = {
   'the header again': (file) => `${file}${file.split('\n')[0]}\n`,
   'rows of separators': (file) => `${file},,,\n,,,\n`,
   'an empty last column': (file) => write(cellsOf(file).map((row) => [...row, ''])),
+  'a separator after each row': (file) =>
+    write(cellsOf(file).map((row, n) => (n ? [...row, ''] : row))),
   'columns reversed': (file) => write(cellsOf(file).map((row) => row.toReversed())),
   'headings respelt': (file) =>
     withHeader(file, (name) => ` ${name.toUpperCase().replace('_', ' ')} `),
@@ -170,13 +172,13 @@ test.each([
   ['name,price,quantity\nA,12,50,\n', [at(2, 'this row 4')]],
   ['slug,name,price\na,,1\n', [at(2, 'name is blank on every row of "a"')]],
   [`name,price\n${'A,1\n'.repeat(3000)}`, [at(2, '2048 variants')]],
-  [`name,price\nA,1\n${','.repeat(1_200_000)}`, [at(3, 'longer than 1 MB')]],
+  [`name,price\nA,1\n${','.repeat(4_400_000)}`, [at(3, 'longer than 4 MB')]],
   ['name,price\nA,1\nTotal,1\n', [at(3, 'row of totals')]],
   ['name,price,images\nA,1,javascript:void(0)\n', [at(2, 'http')]],
   [`name,price,images\nA,1,${'a|'.repeat(2000)}\n`, [at(2, 'more than 1000 values')]],
   ['name,price,published\nA,1,maybe\n', [at(2, 'not one of')]],
   ['name;price;quantity\nA;1;1.000\n', [at(2, 'ambiguous')]],
-  [`name,price\n${'x'.repeat(1_200_000)},1\n`, [at(2, 'longer than 1 MB')]],
+  [`name,price\n${'x'.repeat(4_400_000)},1\n`, [at(2, 'longer than 4 MB')]],
 ])('a malformed product file is refused (%#)', async (file, errors) => {
   expect(await errorsOf(productsIn(file))).toEqual(errors);
 });

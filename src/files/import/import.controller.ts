@@ -6,13 +6,15 @@ import { Problem } from '../../platform/problem.js';
 import { readUpload } from '../reading/upload.js';
 import { categoryImportQuery, importReportSchema, productImportQuery } from './import.schemas.js';
 import type { CategoryImportQuery, ImportReport, ProductImportQuery } from './import.schemas.js';
-import { ImportService } from './import.service.js';
+import { ImportService, type ImportKind, type ImportOptions } from './import.service.js';
+
+const CHARSET = /;\s*charset="?([^\s";]+)/i;
 
 function ImportEndpoint(summary: string, formats: string): MethodDecorator {
   return applyDecorators(
     Endpoint({
       summary,
-      description: `The body is the file, in UTF-8 and up to 50 MB: ${formats}. A 422 lists \`errors\`, each with its \`line\` and \`message\`, and nothing is written.`,
+      description: `The body is the file, up to 50 MB: ${formats}. It is UTF-8, unless the \`charset\` of its Content-Type names another encoding. A 422 lists \`errors\`, each with its \`line\` and \`message\`, and nothing is written.`,
       scope: 'catalog:write',
       upload: true,
       returns: importReportSchema,
@@ -34,26 +36,30 @@ export class ImportController {
 
   @Post('categories')
   @ImportEndpoint('Import categories', 'a CSV with `id,name,parent_id`, or one `A > B` path a line')
-  async categories(
+  categories(
     @Query({ schema: categoryImportQuery }) options: CategoryImportQuery,
     @Req() request: FastifyRequest,
   ): Promise<ImportReport> {
-    return this.imports.import('categories', await fileIn(request), {
-      ...options,
-      actor: request.actor,
-    });
+    return this.run('categories', options, request);
   }
 
   @Post('products')
   @ImportEndpoint('Import products', "a CSV with our columns, or Shopify's or WooCommerce's export")
-  async products(
+  products(
     @Query({ schema: productImportQuery }) options: ProductImportQuery,
     @Req() request: FastifyRequest,
   ): Promise<ImportReport> {
-    return this.imports.import('products', await fileIn(request), {
-      ...options,
-      actor: request.actor,
-    });
+    return this.run('products', options, request);
+  }
+
+  private async run(
+    kind: ImportKind,
+    options: ImportOptions,
+    request: FastifyRequest,
+  ): Promise<ImportReport> {
+    const encoding = CHARSET.exec(request.headers['content-type'] ?? '')?.[1];
+    const { actor } = request;
+    return this.imports.import(kind, await fileIn(request), { ...options, encoding, actor });
   }
 }
 

@@ -7,7 +7,7 @@ import { CategoryImporter } from './categories/category-importer.js';
 import { plainText } from '../reading/text.js';
 import { Findings } from './findings.js';
 import type { ImportReport } from './import.schemas.js';
-import type { OnProgress, Planner } from './plan.js';
+import type { Importer, OnProgress, Planner, ReadOptions } from './plan.js';
 import { ProductImporter } from './products/product-importer.js';
 
 /** Long enough to queue behind a small import, and short enough to be told of a large one. */
@@ -16,10 +16,10 @@ const TRANSACTION_LIMIT_MS = 600_000;
 
 export type ImportKind = 'categories' | 'products';
 
-export interface ImportOptions {
+export interface ImportOptions extends ReadOptions {
   dryRun?: boolean;
-  /** For categories: remove those that the file lacks. */
-  replace?: boolean;
+  /** A label that `TextDecoder` knows. The default is UTF-8. */
+  encoding?: string;
   onProgress?: OnProgress;
   actor?: string | null;
 }
@@ -35,22 +35,15 @@ export class ImportService {
     private readonly products: ProductImporter,
   ) {}
 
-  import(
-    kind: ImportKind,
-    file: Buffer,
-    {
-      dryRun = false,
-      replace = false,
-      onProgress = () => undefined,
-      actor = null,
-    }: ImportOptions = {},
-  ): Promise<ImportReport> {
+  import(kind: ImportKind, file: Buffer, options: ImportOptions = {}): Promise<ImportReport> {
+    const { dryRun = false, encoding, onProgress = () => undefined, actor = null } = options;
     return this.inTurn(async () => {
       // Parsed before the transaction, which then holds its locks for no longer than it must.
       onProgress({ stage: 'reading' });
       const findings = new Findings();
-      const text = await plainText(file, findings);
-      const planner = await this[kind].read(text, findings, replace);
+      const text = await plainText(file, findings, encoding);
+      const importer: Importer = this[kind];
+      const planner = await importer.read(text, findings, options);
       onProgress({ stage: 'comparing' });
       if (!dryRun && !findings.hasErrors) return this.commit(planner, findings, onProgress, actor);
 

@@ -21,3 +21,15 @@ export type OnProgress = (progress: Progress) => void;
 
 /** Compares a file that was read with the catalog as it is now. It only reads. */
 export type Planner = (findings: Findings, onProgress: OnProgress) => Promise<Plan>;
+
+export interface ReadOptions {
+  /** For categories: remove those that the file lacks. */
+  replace?: boolean;
+  /** For products: round a price that has more decimals than its currency. */
+  roundPrices?: boolean;
+}
+
+/** Reads one kind of file. */
+export interface Importer {
+  read(text: Buffer, findings: Findings, options: ReadOptions): Promise<Planner>;
+}

@@ -14,6 +14,8 @@ export interface Layout<Field extends string = string> {
   /** The headings that each field goes by, the usual one first. */
   columns: Partial<Record<Field, string[]>>;
   required: NoInfer<Field>[];
+  /** Rows may end early, and the rest of their cells are blank. Otherwise that is a file cut off. */
+  shortRows?: boolean;
 }
 
 export interface Header {
@@ -25,7 +27,8 @@ export interface Header {
 }
 
 /** Letter case, spacing and punctuation do not count: `Parent ID` is `parent_id`. */
-const keyOf = (heading: string): string => heading.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+export const keyOf = (heading: string): string =>
+  heading.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 export function hasHeading({ headings }: Header, names: string[] = []): boolean {
   const keys = new Set(names.map(keyOf));

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { quote, type Findings } from '../import/findings.js';
+import { exactValue, parseJson, withoutFormulaMarks } from './marks.js';
 import { readNumber } from './numbers.js';
 import { oneLine } from './text.js';
 
@@ -12,6 +13,10 @@ export interface Columns {
   delimiter: string;
   findings: Findings;
 }
+
+/** No file holds this character. */
+const BETWEEN_CELLS = '\0';
+const MAY_BE_MARKED = /^['=]/;
 
 export const YES_OR_NO: Record<string, boolean> = {
   true: true,
@@ -39,22 +44,58 @@ export class Row<Field extends string> {
     return this.columns.slots.has(field);
   }
 
-  /** Without a spreadsheet's marks: `="007"`, and the apostrophe that disarms a formula. */
+  /** As the file spells it. */
+  heading(field: Field): string {
+    return this.columns.headings[this.columns.slots.get(field) ?? -1] ?? field;
+  }
+
+  /** The cells as one string, which takes a fraction of their memory. */
+  pack(): string {
+    return this.cells.join(BETWEEN_CELLS);
+  }
+
+  /** Another row of the same table, from what its `pack` gave. */
+  unpack(line: number, packed: string): Row<Field> {
+    return new Row(line, packed.split(BETWEEN_CELLS), this.columns);
+  }
+
+  /** Without the marks that marks.ts describes. */
   raw(field: Field): string {
-    const slot = this.columns.slots.get(field);
-    const cell = slot === undefined ? '' : this.cells[slot]!.trim();
-    return cell && cell.replace(/^="([^"]*)"$|^'(?=[=+@-])/, '$1');
+    const cell = this.cell(field);
+    if (!MAY_BE_MARKED.test(cell)) return cell;
+    const exact = exactValue(cell);
+    return typeof exact === 'string' ? exact : withoutFormulaMarks(cell);
   }
 
   text(field: Field): string {
     const cell = this.raw(field);
-    return cell && oneLine(cell);
+    return !cell || this.isExact(field) ? cell : oneLine(cell);
   }
 
   /** In a code or a number, any leading apostrophe is a text mark. In `'90s Jacket` it is not. */
   code(field: Field): string {
     const cell = this.text(field);
-    return cell.startsWith("'") ? cell.slice(1) : cell;
+    return cell.startsWith("'") && !this.isExact(field) ? cell.slice(1) : cell;
+  }
+
+  /** The value must be taken as it is, also if it is empty. */
+  isExact(field: Field): boolean {
+    return exactValue(this.cell(field)) !== undefined;
+  }
+
+  /** The value of an exact cell, such as a list. An ordinary cell gives `undefined`. */
+  exact<T>(field: Field, schema: z.ZodType<T>): T | undefined {
+    const value = exactValue(this.cell(field));
+    return value === undefined ? undefined : this.check(field, schema, value);
+  }
+
+  json<T>(field: Field, schema: z.ZodType<T>): T | undefined {
+    const cell = this.cell(field);
+    if (!cell) return undefined;
+    const value = parseJson(cell);
+    return value === undefined
+      ? this.error(field, 'is not JSON')
+      : this.check(field, schema, value);
   }
 
   /** A word or a number that is only compared: `TRUE` is `true`, and `1.0` is `1`. */
@@ -94,11 +135,15 @@ export class Row<Field extends string> {
     this.columns.findings.warn(this.line, this.describe(field, remark));
   }
 
+  private cell(field: Field): string {
+    const slot = this.columns.slots.get(field);
+    return slot === undefined ? '' : this.cells[slot]!;
+  }
+
   private describe(field: Field, predicate: string): string {
-    const heading = this.columns.headings[this.columns.slots.get(field) ?? -1] ?? field;
     const cell = this.raw(field);
     // Zod's own messages are sentences, and ours are predicates.
     const joint = /^[A-Z]/.test(predicate) ? ': ' : ' ';
-    return `${heading}${cell && ` ${quote(cell)}`}${joint}${predicate}.`;
+    return `${this.heading(field)}${cell && ` ${quote(cell)}`}${joint}${predicate}.`;
   }
 }

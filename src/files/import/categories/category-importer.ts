@@ -6,7 +6,7 @@ import * as store from '../../../catalog/categories/category-store.js';
 import type { CategoryRow } from '../../../catalog/categories/category.schemas.js';
 import { updatedEvents } from '../../../catalog/products/product-events.js';
 import { quote, quoteAll, type Findings } from '../findings.js';
-import type { Plan, Planner } from '../plan.js';
+import type { Plan, Planner, ReadOptions } from '../plan.js';
 import { pathOf, type Entry } from './entries.js';
 import { readCategories } from './read-categories.js';
 import { compareTree, type StoredTree } from './tree-changes.js';
@@ -15,7 +15,11 @@ import { compareTree, type StoredTree } from './tree-changes.js';
 export class CategoryImporter {
   constructor(private readonly database: Database) {}
 
-  async read(text: Buffer, fileFindings: Findings, replace: boolean): Promise<Planner> {
+  async read(
+    text: Buffer,
+    fileFindings: Findings,
+    { replace = false }: ReadOptions,
+  ): Promise<Planner> {
     const entries = await readCategories(text, fileFindings);
     return (findings) => this.plan(entries, findings, replace);
   }

@@ -1,0 +1,62 @@
+// The headings of our own files. Exports write them in this order, and imports read them.
+
+/** A product's cells. An export has the slug on each of its rows, and the others on the first. */
+const ofProduct = {
+  slug: 'slug',
+  name: 'name',
+  description: 'description',
+  vendor: 'vendor',
+  tags: 'tags',
+  categories: 'categories',
+  categoryIds: 'category_ids',
+  published: 'published',
+  listed: 'listed',
+  currency: 'currency',
+  images: 'images',
+  imageAlt: 'image_alt',
+  externalId: 'external_id',
+  attributes: 'attributes',
+  metadata: 'metadata',
+};
+
+const ofVariant = {
+  sku: 'sku',
+  price: 'price',
+  compareAtPrice: 'compare_at_price',
+  barcode: 'barcode',
+  weightGrams: 'weight_grams',
+  image: 'variant_image',
+  quantity: 'quantity',
+  policy: 'inventory_policy',
+  variantExternalId: 'variant_external_id',
+  variantMetadata: 'variant_metadata',
+};
+
+export type ProductColumn = keyof typeof ofProduct;
+export type VariantColumn = keyof typeof ofVariant;
+export const PRODUCT_COLUMNS = { ...ofProduct, ...ofVariant };
+
+/** These follow the others, numbered from 1. */
+export const optionHeadings = (n: number): [name: string, value: string] => [
+  `option${n}_name`,
+  `option${n}_value`,
+];
+
+/** The price on the row of a product that has no variant, as direct SQL can leave it. */
+export const NO_VARIANT = 'none';
+
+export const CATEGORY_COLUMNS = {
+  id: 'id',
+  name: 'name',
+  parent: 'parent_id',
+  sort: 'sort',
+  visible: 'visible',
+};
+
+export const STOCK_COLUMNS = {
+  sku: 'sku',
+  quantity: 'quantity',
+  location: 'location',
+  locationName: 'location_name',
+  locationPriority: 'location_priority',
+};
