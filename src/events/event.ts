@@ -3,6 +3,7 @@ import { id } from '../platform/schemas.js';
 
 const product = z.object({ id, slug: z.string(), skus: z.array(z.string()) });
 const category = z.object({ id });
+const sale = z.object({ id });
 
 /** What `data` holds, for each type of event. */
 const DATA = {
@@ -20,6 +21,9 @@ const DATA = {
     available: z.int(),
   }),
   'reservation.expired': z.object({ id, reference: z.string().nullable() }),
+  'flash_sale.started': sale,
+  'flash_sale.sold_out': sale.extend({ sku: z.string() }),
+  'flash_sale.ended': sale,
 };
 
 export type EventType = keyof typeof DATA;

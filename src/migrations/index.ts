@@ -7,6 +7,7 @@ import { Tokens1798000000007 } from './1798000000007-tokens.js';
 import { Events1798000000008 } from './1798000000008-events.js';
 import { ProductFields1798000000009 } from './1798000000009-product-fields.js';
 import { Webhooks1798000000010 } from './1798000000010-webhooks.js';
+import { Sales1798000000011 } from './1798000000011-sales.js';
 
 /**
  * In order. A released migration is never edited. MySQL cannot roll back a change of schema, so
@@ -22,4 +23,5 @@ export const migrations = [
   Events1798000000008,
   ProductFields1798000000009,
   Webhooks1798000000010,
+  Sales1798000000011,
 ];

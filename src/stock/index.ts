@@ -4,3 +4,7 @@ export { SkuRegistry, type SkuRegistration } from './sku-registry.js';
 export { StockAudit } from './stock-audit.js';
 export { StockCounters } from './stock-counters.js';
 export { StockModule } from './stock.module.js';
+export { SaleRegistry } from './sales/sale-registry.js';
+export type { Sale, SaleItem, SaleTerms } from './sales/sale.js';
+export { findSaleCounts, type SaleCount } from './store/offers.js';
+export { findSales } from './store/sales.js';

@@ -11,6 +11,7 @@ import { ReservationsController } from './http/reservations.controller.js';
 import { StockController } from './http/stock.controller.js';
 import { ReservationsService } from './reservations.service.js';
 import { RetentionJob } from './retention/retention-job.js';
+import { SaleRegistry } from './sales/sale-registry.js';
 import { SkuRegistry } from './sku-registry.js';
 import { StockAudit } from './stock-audit.js';
 import { StockClock } from './stock-clock.js';
@@ -32,6 +33,7 @@ import { StockService } from './stock.service.js';
     ExpirySweeper,
     ReservationsService,
     RetentionJob,
+    SaleRegistry,
     Scheduler,
     SkuRegistry,
     StockAudit,
@@ -39,6 +41,6 @@ import { StockService } from './stock.service.js';
     StockCounters,
     StockService,
   ],
-  exports: [RetentionJob, SkuRegistry, StockCounters],
+  exports: [RetentionJob, SaleRegistry, SkuRegistry, StockCounters],
 })
 export class StockModule {}
