@@ -50,7 +50,7 @@ export class ImportService {
       // A file with errors is compared too, so that those that depend on the catalog come with them.
       const { counts } = await planner(findings, onProgress);
       findings.refuseIfErrors();
-      return { ...counts, warnings: findings.listWarnings() };
+      return { ...counts, warnings: findings.listWarnings(), ...findings.listChanges() };
     });
   }
 

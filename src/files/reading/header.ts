@@ -16,6 +16,8 @@ export interface Layout<Field extends string = string> {
   required: NoInfer<Field>[];
   /** Rows may end early, and the rest of their cells are blank. Otherwise that is a file cut off. */
   shortRows?: boolean;
+  /** In place of `columns`, for a file whose headings do not say where the fields are. */
+  positions?: Map<Field, number>;
 }
 
 export interface Header {
@@ -65,6 +67,7 @@ export function locateColumns<Field extends string>(
   layout: Layout<Field>,
   findings: Findings,
 ): Map<Field, number> {
+  if (layout.positions) return layout.positions;
   const keys = headings.map(keyOf);
   const positions = new Map<Field, number>();
   for (const [field, names] of Object.entries(layout.columns) as [Field, string[]][]) {
