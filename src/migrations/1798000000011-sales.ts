@@ -66,6 +66,13 @@ export class Sales1798000000011 implements MigrationInterface {
     ];
     for (const table of tables) await runner.createTable(table, true);
 
+    if (await runner.hasTable('stock_balance')) {
+      await runner.query('DELETE FROM stock_account');
+      await runner.query(`INSERT INTO stock_account (sku, location, sale_id, customer, movement_id)
+        SELECT sku, 'default', 0, '', movement_id FROM stock_balance`);
+      await runner.query('DROP TABLE stock_balance');
+    }
+
     const ofSale = [integer('sale_id', optional), string('customer', optional)];
     await addColumns(runner, 'stock_reservation_line', [
       ...ofSale,
@@ -79,6 +86,8 @@ export class Sales1798000000011 implements MigrationInterface {
   }
 
   async down(runner: QueryRunner): Promise<void> {
+    await runner.query(`CREATE TABLE stock_balance AS
+      SELECT sku, MIN(movement_id) AS movement_id FROM stock_account GROUP BY sku`);
     const added = {
       stock_reservation_line: ['sale_id', 'customer', 'unit_price'],
       stock_movement: ['sale_id', 'customer', 'sale_held_delta', 'sale_sold_delta'],

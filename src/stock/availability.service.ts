@@ -1,10 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { runAll } from '../platform/database/bulk-sql.js';
 import { DatabaseHealth } from '../platform/database/database-health.js';
 import { Database } from '../platform/database/database.js';
 import { SharedReader } from './batching/shared-reader.js';
 import { canSell } from './item.js';
+import { unitsAllowed } from './sales/sale.js';
 import { findItems } from './store/items.js';
+import { selectOffers, toOffers } from './store/offers.js';
 
 /** Half of the second that callers are promised. The rest is for the answer's way to them. */
 const MAX_AGE_MS = 500;
@@ -38,8 +41,16 @@ export class AvailabilityService {
     // The age counts from the question, not from the reply.
     const start = performance.now();
     const answers = new Map(skus.map((sku) => [sku, false]));
-    for (const item of await this.database.read((db) => findItems(db, skus))) {
-      answers.set(item.sku, !item.retired && canSell(item, 1));
+    const [items, offers] = await this.database.read(
+      async (db) =>
+        [
+          await findItems(db, skus),
+          toOffers(await runAll(db, selectOffers(skus, [], this.database.nowMs))),
+        ] as const,
+    );
+    for (const item of items) {
+      const isAllowed = unitsAllowed(offers.get(item.sku) ?? []) > 0;
+      answers.set(item.sku, !item.retired && isAllowed && canSell(item, 1));
     }
     for (const [sku, available] of answers) this.recent.set(sku, available, { start });
     return answers;

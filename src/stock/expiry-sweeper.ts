@@ -87,7 +87,7 @@ export class ExpirySweeper {
     const busySkus: string[] = [];
     for (const verdict of verdicts) {
       if ('busySkus' in verdict) busySkus.push(...verdict.busySkus);
-      else this.counters.record('expire', verdict);
+      else this.counters.record({ kind: 'expire' }, verdict);
     }
     return { deferred: operations.filter((_, at) => 'busySkus' in verdicts[at]!), busySkus };
   }

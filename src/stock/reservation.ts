@@ -1,11 +1,11 @@
+import { linesOf, type LineView, type Part } from './part.js';
+
 export const RESERVATION_STATUSES = ['held', 'confirmed', 'released', 'expired'] as const;
 export type ReservationStatus = (typeof RESERVATION_STATUSES)[number];
 
-export interface ReservationLine {
-  sku: string;
-  quantity: number;
-  /** What it added to `reserved`, and so gives back whatever the policy is then: 0 if untracked. */
-  held: number;
+/** What a deduction or a reservation says besides its lines. Each is absent unless it was given. */
+export interface OrderOptions {
+  customer?: string;
 }
 
 /** It changes only under the row locks of all its SKUs, and so needs no lock of its own. */
@@ -13,36 +13,34 @@ export interface Reservation {
   /** That of the operation that made it. */
   id: number;
   status: ReservationStatus;
-  lines: ReservationLine[];
+  parts: Part[];
+  options: OrderOptions;
   reference: string | null;
   expiresAt: number;
   createdAt: number;
 }
 
 /** A reservation as callers see it, after its id. */
-export interface ReservationView {
+export interface ReservationView extends OrderOptions {
   status: ReservationStatus;
-  items: { sku: string; quantity: number }[];
+  items: LineView[];
   reference: string | null;
   expiresAt: string;
   createdAt: string;
 }
 
 export function viewOf(reservation: Omit<Reservation, 'id'>): ReservationView {
-  const { status, lines, reference, expiresAt, createdAt } = reservation;
+  const { status, parts, options, reference, expiresAt, createdAt } = reservation;
   return {
     status,
-    items: lines.map(({ sku, quantity }) => ({ sku, quantity })),
+    items: linesOf(parts),
     reference,
     expiresAt: new Date(expiresAt).toISOString(),
     createdAt: new Date(createdAt).toISOString(),
+    ...options,
   };
 }
 
 export function isOverdue({ status, expiresAt }: Reservation, now: number): boolean {
   return status === 'held' && expiresAt <= now;
-}
-
-export function skusOf({ lines }: Reservation): string[] {
-  return lines.map((line) => line.sku).sort();
 }

@@ -1,6 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Problem } from '../platform/problem.js';
-import type { OperationKind, Success } from './operations/operation.js';
+import {
+  namesSale,
+  type Operation,
+  type OperationKind,
+  type Success,
+} from './operations/operation.js';
 
 /** `replayed` had been done before; `refused` is a 4xx; `failed` is a 5xx. */
 export type Outcome = 'applied' | 'replayed' | 'refused' | 'failed';
@@ -22,6 +27,10 @@ export class StockCounters {
   };
   /** Sales: deductions and confirmations that were applied. */
   orders = 0;
+  /** Requests with a line in a flash sale: by outcome, and for a refusal by its code. */
+  readonly saleOrders: Record<string, number> = { applied: 0 };
+  /** Those of the refusals that took no row lock. */
+  lockFreeRefusals = 0;
   /** Committed transactions, and the operations that they decided. */
   batches = 0;
   batchedOperations = 0;
@@ -32,10 +41,14 @@ export class StockCounters {
   /** Operations that await their answer now. */
   queueLength = 0;
 
-  record(kind: OperationKind, result: Success | Error): void {
+  record(request: Operation['request'], result: Success | Error): void {
+    const { kind } = request;
     const outcome = outcomeOf(result);
     this.operations[kind][outcome]++;
     if (outcome === 'applied' && (kind === 'deduction' || kind === 'confirm')) this.orders++;
+    if (!namesSale(request)) return;
+    const label = outcome === 'refused' ? (result as Problem).code : outcome;
+    this.saleOrders[label] = (this.saleOrders[label] ?? 0) + 1;
   }
 }
 

@@ -10,7 +10,9 @@ export function eventsOf(draft: Draft): EventWithActor[] {
     events.push({ type: 'reservation.expired', data: { id, reference }, actor: null });
   }
   const lastActors = new Map<Item, string | null>();
-  for (const { change, cause } of draft.moves) lastActors.set(change.item, cause.actor);
+  for (const { change, cause } of draft.moves) {
+    if (change.onHandDelta || change.reservedDelta) lastActors.set(change.item, cause.actor);
+  }
   for (const [item, actor] of lastActors) {
     events.push({ type: 'stock.changed', data: levelOf(item), actor });
   }

@@ -12,8 +12,9 @@ import { StockController } from './http/stock.controller.js';
 import { ReservationsService } from './reservations.service.js';
 import { RetentionJob } from './retention/retention-job.js';
 import { SaleRegistry } from './sales/sale-registry.js';
+import { SaleScreen } from './sales/sale-screen.js';
 import { SkuRegistry } from './sku-registry.js';
-import { StockAudit } from './stock-audit.js';
+import { StockAudit } from './audit/stock-audit.js';
 import { StockClock } from './stock-clock.js';
 import { StockCounters } from './stock-counters.js';
 import { StockService } from './stock.service.js';
@@ -34,6 +35,7 @@ import { StockService } from './stock.service.js';
     ReservationsService,
     RetentionJob,
     SaleRegistry,
+    SaleScreen,
     Scheduler,
     SkuRegistry,
     StockAudit,

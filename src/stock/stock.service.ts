@@ -7,9 +7,9 @@ import { Scheduler } from './batching/scheduler.js';
 import { levelOf, sku as skuSchema, type Level } from './item.js';
 import { keyedOperation, type KeyedRequest, type Success } from './operations/operation.js';
 import { findItems, searchItems } from './store/items.js';
-import { searchMovements, type Movement, type MovementFilter } from './store/ledger.js';
+import { searchMovements, type MovementFilter, type StoredMovement } from './store/ledger.js';
 
-export type MovementView = Omit<Movement, 'createdAt'> & { id: number; createdAt: string };
+export type MovementView = Omit<StoredMovement, 'createdAt'> & { createdAt: string };
 
 /** Quantities and the ledger. Nothing here is cached. */
 @Injectable()

@@ -93,7 +93,7 @@ export class Database {
 
   /**
    * A {@link transaction} in few round trips, on one of checkout's connections. The work must end
-   * by calling `commit`, and must not use the database in any other way.
+   * by calling `commit` or `peek`, and must not use the database in any other way.
    */
   pipeline<T>(work: (pipeline: Pipeline) => Promise<T>): Promise<T> {
     this.assertNoSession('A pipeline');

@@ -76,7 +76,10 @@ export class MysqlDialect implements Dialect {
       runner,
       abort: () => this.abort(connection),
       pipeline: () =>
-        (pipeline = new MysqlPipeline(connection, BEGIN.write, [RESET_WAIT_TIMEOUT, 'COMMIT'])),
+        (pipeline = new MysqlPipeline(connection, this.nowMs, BEGIN.write, [
+          RESET_WAIT_TIMEOUT,
+          'COMMIT',
+        ])),
       begin: async () => {
         if (!this.servers.has(connection)) await this.setUp(connection, runner, pool);
         for (const sql of BEGIN[mode]) await runner.query(sql);
@@ -84,7 +87,7 @@ export class MysqlDialect implements Dialect {
       release: () => {
         // The pool drops a connection that was cut. Until then it must not hand it out.
         if (socketOf(connection).destroyed) return;
-        const needsReset = mode === 'write' || (pipeline && !pipeline.committed);
+        const needsReset = mode === 'write' || (pipeline && !pipeline.ended);
         if (!needsReset) return release();
         void supervise(runner.query(RESET_WAIT_TIMEOUT), (waitedMs) => {
           if (waitedMs >= SILENT_TRANSACTION_SECONDS * 1000) throw new Error('No answer');

@@ -1,19 +1,29 @@
 import type { Connection } from 'mysql2';
 import { chunks, sizeOf, type Statement } from './bulk-sql.js';
 import type { DriverError } from './dialect.js';
-import { LockWaitTimeout, type GeneratedIds, Pipeline, type Results } from './pipeline.js';
+import {
+  LockWaitTimeout,
+  type GeneratedIds,
+  type Groups,
+  Pipeline,
+  type Results,
+} from './pipeline.js';
 
 /** InnoDB's own limit, then a statement's limit on MariaDB and on MySQL. */
 const TIMEOUTS = [1205, 1969, 3024];
 
+const plain = (sql: string): Statement => ({ sql });
+
 /** Needs a connection with `multipleStatements`. The server runs none after one that fails. */
 export class MysqlPipeline extends Pipeline {
   readonly byPrimaryKey = ' FORCE INDEX (PRIMARY)';
-  committed = false;
+  /** The session is as it was before the pipeline. */
+  ended = false;
 
   /** `begin` goes before the first statement, and `end` after the last. */
   constructor(
     private readonly connection: Connection,
+    readonly nowMs: string,
     private begin: string[],
     private readonly end: string[],
   ) {
@@ -38,15 +48,38 @@ export class MysqlPipeline extends Pipeline {
     };
   }
 
+  /** SET TRANSACTION holds for the next transaction alone, and a lone SELECT is one. */
+  async peek<Name extends string>(
+    groups: Groups<Name>,
+    uncommitted: Iterable<Statement>,
+  ): Promise<Record<Name | 'uncommitted', unknown[]>> {
+    const isolation = 'SET TRANSACTION ISOLATION LEVEL';
+    this.begin = [`${isolation} REPEATABLE READ`, 'START TRANSACTION READ ONLY'];
+    const dirty = [...uncommitted].flatMap((each) => [
+      plain(`${isolation} READ UNCOMMITTED`),
+      each,
+    ]);
+    const rows = await this.send<Name | 'uncommitted'>({
+      ...groups,
+      uncommitted: [plain('ROLLBACK'), ...dirty],
+    });
+    this.ended = true;
+    return rows;
+  }
+
+  protected orAdd(_keys: string[], columns: string[]): string {
+    const sums = columns.map((column) => `${column} = ${column} + VALUES(${column})`);
+    return `ON DUPLICATE KEY UPDATE ${sums.join()}`;
+  }
+
   protected async run(statements: Statement[], commit: boolean): Promise<Results> {
     const { begin } = this;
     this.begin = [];
-    const plain = (sql: string): Statement => ({ sql });
     const all = [...begin.map(plain), ...statements, ...(commit ? this.end.map(plain) : [])];
     const results: Results = [];
     // Several round trips only for what would not fit in one packet.
     for (const packet of chunks(all, Infinity, sizeOf)) results.push(...(await this.query(packet)));
-    this.committed = commit;
+    this.ended = commit;
     return results.slice(begin.length);
   }
 

@@ -45,7 +45,7 @@ export class SqliteDialect implements Dialect {
       if (writes) await this.beginWrite(runner, WRITE_LOCK_WAIT_MS);
       else if (mode === 'snapshot') await runner.query('BEGIN');
     };
-    const pipeline = (): SqlitePipeline => new SqlitePipeline(runner);
+    const pipeline = (): SqlitePipeline => new SqlitePipeline(runner, this.nowMs);
     return { runner, begin, pipeline, release, abort: () => undefined };
   }
 

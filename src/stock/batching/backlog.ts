@@ -54,7 +54,7 @@ export class Backlog {
     if (!this.operations.delete(pending)) return;
     pending.answered = true;
     this.weigh(pending, -1);
-    this.counters.record(pending.operation.request.kind, result);
+    this.counters.record(pending.operation.request, result);
     if (result instanceof Error) pending.reject(result);
     else pending.resolve(result);
   }

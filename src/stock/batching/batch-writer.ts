@@ -7,6 +7,8 @@ import { decideKeyed } from '../operations/decide-keyed.js';
 import { decideStep } from '../operations/decide-step.js';
 import type { Draft } from '../operations/draft.js';
 import { skipsBadLines, type Decision, type Operation } from '../operations/operation.js';
+import { SaleScreen } from '../sales/sale-screen.js';
+import { openOffers, soldOutEvents } from '../sales/sold-out.js';
 import { StockClock } from '../stock-clock.js';
 import { StockCounters } from '../stock-counters.js';
 import { eventsOf } from '../stock-events.js';
@@ -37,6 +39,7 @@ export class BatchWriter {
     private readonly clock: StockClock,
     private readonly counters: StockCounters,
     private readonly events: EventLog,
+    private readonly screen: SaleScreen,
   ) {}
 
   /** Resolves after the commit, with a verdict for each operation. */
@@ -61,9 +64,10 @@ export class BatchWriter {
   private async transact(tx: Pipeline, operations: Operation[], wait: RowWait): Promise<Verdict[]> {
     const draft = await openDraft(tx, operations, wait.skus, ROW_WAIT_MS, () => this.clock.now());
     wait.onLocked?.();
+    const wereOpen = openOffers(draft);
 
     // A row that was skipped looks like one that does not exist, and only a read tells them apart.
-    const missing = operations.map(({ skus }) => skus.filter((sku) => !draft.items.has(sku)));
+    const missing = operations.map(({ skus }) => skus.filter((sku) => !draft.rows.items.has(sku)));
     // A count that skips bad lines writes although a SKU is unknown, so it needs that read first.
     const skips = operations.map(({ request }) => skipsBadLines(request));
     const busy = await findExistingSkus(tx, missing.filter((_, at) => skips[at]).flat());
@@ -74,8 +78,12 @@ export class BatchWriter {
 
     // Any other is deferred or refused, and writes nothing. Its read goes with the commit.
     const unseen = missing.filter((_, at) => !skips[at]).flat();
-    const events = this.events.toStatements(eventsOf(draft));
+    const events = this.events.toStatements([
+      ...eventsOf(draft),
+      ...soldOutEvents(draft, wereOpen),
+    ]);
     const existing = await commitDraft(tx, draft, events, unseen);
+    this.screen.observe(draft);
     return operations.map((each, at) => verdicts[at] ?? deferOrDecide(draft, each, existing));
   }
 }

@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LockService } from '../../lock/index.js';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { LockWaitTimeout } from '../../platform/database/pipeline.js';
-import type { Operation, Success } from '../operations/operation.js';
+import type { KeyedOperation, Operation, Success } from '../operations/operation.js';
+import { SaleScreen } from '../sales/sale-screen.js';
 import { StockCounters } from '../stock-counters.js';
 import { Backlog } from './backlog.js';
 import { BatchQueue } from './batch-queue.js';
@@ -31,11 +32,14 @@ const MAX_LINGER_MS = 10;
  *   need them. So many quiet SKUs share a commit, and no other SKU can hold them up.
  * - The contended queue has every operation on a hot SKU. Replicas take turns, and a batch waits
  *   for its hot rows. So carts that overlap share a commit, and do not each wait for their own.
+ *
+ * An order that its flash sale is likely to refuse first passes the {@link SaleScreen}.
  */
 @Injectable()
 export class Scheduler implements OnApplicationShutdown {
   private readonly open = new BatchQueue(() => this.runOpen());
   private readonly contended = new BatchQueue(() => this.runInTurn());
+  private readonly screened = new BatchQueue(() => this.runScreen());
   private readonly hot = new HotSkus();
   private readonly stuck = new StuckSkus();
   private lingerUntil = 0;
@@ -43,6 +47,7 @@ export class Scheduler implements OnApplicationShutdown {
   constructor(
     private readonly backlog: Backlog,
     private readonly writer: BatchWriter,
+    private readonly screen: SaleScreen,
     private readonly locks: LockService,
     private readonly counters: StockCounters,
     @Inject(SETTINGS) private readonly settings: Settings,
@@ -61,18 +66,38 @@ export class Scheduler implements OnApplicationShutdown {
         contended: this.hot.among(operation.skus).length > 0,
         answered: false,
       };
-      if (this.backlog.admit(pending)) this.enqueue(pending);
+      if (!this.backlog.admit(pending)) return;
+      if (this.screen.isLikelyRefused(operation)) this.screened.add(pending);
+      else this.enqueue(pending);
     });
   }
 
   /** An operation whose caller has hung up may still be in a batch. */
   async onApplicationShutdown(): Promise<void> {
+    await this.screened.idle();
     await this.open.idle();
     await this.contended.idle();
   }
 
   private enqueue(pending: PendingOperation): void {
     if (!pending.answered) (pending.contended ? this.contended : this.open).add(pending);
+  }
+
+  private async runScreen(): Promise<void> {
+    const batch = this.screened.take();
+    try {
+      const refusals = await this.screen.refusals(
+        batch.map((each) => each.operation as KeyedOperation),
+      );
+      batch.forEach((pending, at) => {
+        const refusal = refusals[at];
+        if (!refusal) return this.enqueue(pending);
+        this.counters.lockFreeRefusals++;
+        this.backlog.answer(pending, refusal);
+      });
+    } catch (error) {
+      for (const pending of batch) this.backlog.answer(pending, error as Error);
+    }
   }
 
   /** After a busy batch, the next one lingers for as long as that took, and so saves commits. */

@@ -27,16 +27,25 @@ export const countAnswer = receiptOf({ expectedOnHand: z.int().optional() }).ext
     .describe('With `onError`: the lines that were skipped'),
 });
 export const adjustmentAnswer = receiptOf({ delta: z.int() });
-export const deductionAnswer = receiptOf({ quantity: z.int() });
+
+const orderLine = {
+  quantity: z.int(),
+  flashSaleId: id.optional(),
+  unitPrice: z.string().optional().describe("With `flashSaleId`: the sale's price"),
+};
+const orderOptions = { customer: z.string().optional() };
+
+export const deductionAnswer = receiptOf(orderLine).extend(orderOptions);
 
 export const reservationAnswer = z
   .object({
     id,
     status: z.enum(RESERVATION_STATUSES),
-    items: z.array(z.object({ sku: z.string(), quantity: z.int() })),
+    items: z.array(z.object({ sku: z.string(), ...orderLine })),
     reference: z.string().nullable(),
     expiresAt: z.iso.datetime(),
     createdAt: z.iso.datetime(),
+    ...orderOptions,
   })
   .meta({ id: 'Reservation' });
 
@@ -52,6 +61,7 @@ export const movementAnswer = z
     reason: z.string().nullable(),
     reference: z.string().nullable(),
     actor: z.string().nullable().describe('The name of the token that made it'),
+    flashSaleId: id.nullable(),
     operationId: id.nullable().describe('Null for the quantity that a SKU was created with'),
     createdAt: z.iso.datetime(),
   })

@@ -8,18 +8,40 @@ import { Problem } from '../../platform/problem.js';
 import type { KeyedRequest } from '../operations/operation.js';
 import { StockService } from '../stock.service.js';
 import { adjustmentAnswer, countAnswer, deductionAnswer, newReservationAnswer } from './answers.js';
-import { adjustmentSchema, countSchema, deductionSchema, reservationSchema } from './requests.js';
+import {
+  adjustmentSchema,
+  countSchema,
+  deductionSchema,
+  optionsOf,
+  reservationSchema,
+} from './requests.js';
 
 const MAX_KEY_LENGTH = 255;
+
+const ORDER_REFUSALS = [
+  'flash_sale_not_found',
+  'insufficient_stock',
+  'sale_not_started',
+  'sale_ended',
+  'sale_sold_out',
+  'customer_limit',
+  'sale_only',
+];
+
+const isUnknown = (code: string): boolean => code.endsWith('_not_found');
 
 function Keyed(
   summary: string,
   scope: Scope,
   direct: z.ZodType,
   returns: z.ZodType,
-  conflict: string,
+  conflicts: string[],
 ): MethodDecorator {
-  const problems = { 404: ['sku_not_found'], 409: [conflict], 422: ['idempotency_key_reused'] };
+  const problems = {
+    404: ['sku_not_found', ...conflicts.filter(isUnknown)],
+    409: conflicts.filter((code) => !isUnknown(code)),
+    422: ['idempotency_key_reused'],
+  };
   return applyDecorators(
     Endpoint({ summary, scope, status: 201, returns, problems, direct }),
     ApiHeader({
@@ -37,13 +59,9 @@ export class StockOperationsController {
   constructor(private readonly stock: StockService) {}
 
   @Post('counts')
-  @Keyed(
-    'Set quantities to what was counted',
-    'stock:manage',
-    countSchema,
-    countAnswer,
+  @Keyed('Set quantities to what was counted', 'stock:manage', countSchema, countAnswer, [
     'count_mismatch',
-  )
+  ])
   count(
     @Body({ schema: countSchema }) body: z.output<typeof countSchema>,
     @Res() reply: FastifyReply,
@@ -57,7 +75,7 @@ export class StockOperationsController {
     'stock:manage',
     adjustmentSchema,
     adjustmentAnswer,
-    'insufficient_stock',
+    ['insufficient_stock'],
   )
   adjust(
     @Body({ schema: adjustmentSchema }) body: z.output<typeof adjustmentSchema>,
@@ -67,12 +85,13 @@ export class StockOperationsController {
   }
 
   @Post('deductions')
-  @Keyed('Sell units', 'stock:sell', deductionSchema, deductionAnswer, 'insufficient_stock')
+  @Keyed('Sell units', 'stock:sell', deductionSchema, deductionAnswer, ORDER_REFUSALS)
   deduct(
     @Body({ schema: deductionSchema }) body: z.output<typeof deductionSchema>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    return this.apply({ kind: 'deduction', ...body }, reply);
+    const { items, reference } = body;
+    return this.apply({ kind: 'deduction', items, reference, options: optionsOf(body) }, reply);
   }
 
   @Post('reservations')
@@ -81,13 +100,15 @@ export class StockOperationsController {
     'stock:sell',
     reservationSchema,
     newReservationAnswer,
-    'insufficient_stock',
+    ORDER_REFUSALS,
   )
   reserve(
     @Body({ schema: reservationSchema }) body: z.output<typeof reservationSchema>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    return this.apply({ kind: 'reservation', ...body }, reply);
+    const { items, reference, ttlSeconds } = body;
+    const options = optionsOf(body);
+    return this.apply({ kind: 'reservation', items, reference, ttlSeconds, options }, reply);
   }
 
   private async apply(request: KeyedRequest, reply: FastifyReply): Promise<void> {

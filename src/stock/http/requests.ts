@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { checkedLines, onError } from '../../platform/http/lines.js';
 import { pageQuery } from '../../platform/pagination.js';
-import { MAX_NAME_LENGTH, name, repeatable, text } from '../../platform/schemas.js';
+import { id, MAX_NAME_LENGTH, name, repeatable, text } from '../../platform/schemas.js';
 import { MAX_QUANTITY, sku } from '../item.js';
-import { RESERVATION_STATUSES } from '../reservation.js';
+import { lineKey } from '../operations/operation.js';
+import { RESERVATION_STATUSES, type OrderOptions } from '../reservation.js';
 
 const MAX_ORDER_LINES = 100;
 const MAX_COUNT_LINES = 5000;
@@ -25,7 +26,7 @@ function lines<Line>(line: z.ZodType<Line>, max: number): z.ZodType<Line[]> {
   return z.preprocess(refuseOverlong, z.array(line).min(1, error).max(max)).nonoptional();
 }
 
-/** Makes one line of those with the same SKU. */
+/** Makes one line of those that differ only in their quantity. */
 function addedUp<Field extends string, Line extends { sku: string } & Record<Field, number>>(
   list: z.ZodType<Line[]>,
   field: Field,
@@ -33,8 +34,8 @@ function addedUp<Field extends string, Line extends { sku: string } & Record<Fie
   return list.transform((given, context) => {
     const totals = new Map<string, Line>();
     for (const line of given) {
-      const before = totals.get(line.sku);
-      totals.set(line.sku, before ? { ...line, [field]: before[field] + line[field] } : line);
+      const before = totals.get(lineKey(line));
+      totals.set(lineKey(line), before ? { ...line, [field]: before[field] + line[field] } : line);
     }
     const merged = [...totals.values()];
     if (merged.some((line) => Math.abs(line[field]) > MAX_QUANTITY)) {
@@ -74,14 +75,30 @@ export const adjustmentSchema = z.strictObject({
   reference: reference.nullish(),
 });
 
-const orderLine = z.strictObject({ sku, quantity: z.int().min(1).max(MAX_QUANTITY) });
+const orderLine = z.strictObject({
+  sku,
+  quantity: z.int().min(1).max(MAX_QUANTITY),
+  flashSaleId: id.optional().describe('Buy at the price and on the terms of this sale'),
+});
+
+const customer = text(MAX_NAME_LENGTH)
+  .min(1, 'must not be empty')
+  .describe('Your own id for the buyer. Required if a sale limits each customer.');
 
 export const deductionSchema = z.strictObject({
   items: addedUp(lines(orderLine, MAX_ORDER_LINES), 'quantity'),
   reference: reference.nullish(),
+  customer: customer.nullish(),
 });
 
 export const reservationSchema = deductionSchema.extend({ ttlSeconds: ttlSeconds.default(900) });
+
+/** Undefined if all are at their defaults, which keeps them out of the fingerprint. */
+export function optionsOf({
+  customer,
+}: z.output<typeof deductionSchema>): OrderOptions | undefined {
+  return customer ? { customer } : undefined;
+}
 
 export const extensionSchema = z.strictObject({ ttlSeconds });
 

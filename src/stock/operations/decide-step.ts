@@ -1,6 +1,7 @@
 import { Problem } from '../../platform/problem.js';
 import { isOverdue, viewOf, type Reservation, type ReservationStatus } from '../reservation.js';
 import type { Draft } from './draft.js';
+import { CONFIRM, moveParts, RELEASE } from './effects.js';
 import type { Decision, Step, StepOperation } from './operation.js';
 
 const MOVEMENT = { confirmed: 'confirmation', released: 'release', expired: 'expiry' } as const;
@@ -16,10 +17,10 @@ const SATISFIED_BY: Record<Step['kind'], ReservationStatus[]> = {
 /** A reservation leaves `held` once, and that is when its units move. */
 export function decideStep(draft: Draft, operation: StepOperation): Decision {
   const { request, reservationId } = operation;
-  const reservation = draft.reservations.get(reservationId);
+  const reservation = draft.rows.reservations.get(reservationId);
   if (!reservation) return Problem.notFound('reservation', reservationId);
   // Only a row deleted by hand is missing, and that must not fail the whole batch.
-  const lost = reservation.lines.find(({ sku }) => !draft.items.has(sku));
+  const lost = reservation.parts.find(({ sku }) => !draft.rows.items.has(sku));
   if (lost) return Problem.notFound('sku', lost.sku);
   const wasHeld = reservation.status === 'held';
 
@@ -57,8 +58,5 @@ function end(
   draft.updateReservation(reservation, { status });
   const { reference } = reservation;
   const cause = { operation: reservation, type: MOVEMENT[status], reference, reason: null, actor };
-  for (const { sku, held } of reservation.lines) {
-    const onHandDelta = status === 'confirmed' ? -held : 0;
-    draft.move({ item: draft.items.get(sku)!, onHandDelta, reservedDelta: -held }, cause);
-  }
+  moveParts(draft, reservation.parts, status === 'confirmed' ? CONFIRM : RELEASE, cause);
 }

@@ -1,10 +1,12 @@
 import { hash } from 'node:crypto';
 import type { MalformedLine, OnError } from '../../platform/http/lines.js';
 import type { Problem } from '../../platform/problem.js';
+import type { OrderOptions } from '../reservation.js';
 
 export interface OrderLine {
   sku: string;
   quantity: number;
+  flashSaleId?: number;
 }
 
 export interface AdjustmentLine {
@@ -18,12 +20,16 @@ export interface CountLine {
   expectedOnHand?: number;
 }
 
-/** What a caller asks for under an idempotency key. No two lines have the same SKU. */
+/** A request that sells or holds units. */
+export type OrderRequest = { items: OrderLine[]; options?: OrderOptions } & (
+  { kind: 'deduction' } | { kind: 'reservation'; ttlSeconds: number }
+);
+
+/** What a caller asks for under an idempotency key. No two lines have the same {@link lineKey}. */
 export type KeyedRequest = { reference?: string | null } & (
   | { kind: 'count'; items: CountLine[]; onError?: OnError; malformed?: MalformedLine[] }
   | { kind: 'adjustment'; items: AdjustmentLine[]; reason: string }
-  | { kind: 'deduction'; items: OrderLine[] }
-  | { kind: 'reservation'; items: OrderLine[]; ttlSeconds: number }
+  | OrderRequest
 );
 
 /** What can happen to a held reservation. Its status makes a repeat harmless, so it needs no key. */
@@ -61,6 +67,19 @@ export interface Success {
 
 export type Decision = Success | Problem;
 
+export function isOrder(request: Operation['request']): request is OrderRequest {
+  return request.kind === 'deduction' || request.kind === 'reservation';
+}
+
+export function namesSale(request: Operation['request']): request is OrderRequest {
+  return isOrder(request) && request.items.some((line) => line.flashSaleId !== undefined);
+}
+
+/** Tells the lines of one request apart, and sorts by SKU. */
+export function lineKey({ sku, flashSaleId }: { sku: string; flashSaleId?: number }): string {
+  return flashSaleId === undefined ? sku : `${sku}\0${flashSaleId}`;
+}
+
 /** Whether it applies its good lines although it has bad ones. */
 export function skipsBadLines(request: Operation['request']): boolean {
   return request.kind === 'count' && request.onError === 'skip';
@@ -76,8 +95,8 @@ export function keyedOperation(
   request: KeyedRequest,
   actor: string | null,
 ): KeyedOperation {
-  const lines = request.items.toSorted((a, b) => (a.sku < b.sku ? -1 : 1));
-  const skus = lines.map((line) => line.sku);
+  const lines = request.items.toSorted((a, b) => (lineKey(a) < lineKey(b) ? -1 : 1));
+  const skus = lines.map((line) => line.sku).filter((sku, at, all) => sku !== all[at - 1]);
   return {
     request,
     skus,
@@ -104,7 +123,7 @@ function otherSpelling(key: string): string {
  */
 function fingerprintOf(
   request: KeyedRequest,
-  lines: Partial<OrderLine & AdjustmentLine & CountLine>[],
+  lines: ({ sku: string } & Partial<OrderLine & AdjustmentLine & CountLine>)[],
 ): string {
   const meaning: unknown[] = [
     request.kind,
@@ -112,11 +131,12 @@ function fingerprintOf(
     'reason' in request ? request.reason : null,
     'ttlSeconds' in request ? request.ttlSeconds : null,
     lines.map((line) => [
-      line.sku,
+      lineKey(line),
       line.quantity ?? line.delta ?? line.onHand,
       line.expectedOnHand,
     ]),
   ];
+  if ('options' in request && request.options) meaning.push(request.options);
   if (request.kind === 'count' && request.onError) {
     meaning.push(
       request.onError,

@@ -1,25 +1,59 @@
 import type { LineError } from '../../platform/http/lines.js';
 import { Problem } from '../../platform/problem.js';
 import { MAX_QUANTITY } from '../item.js';
-import type { Fault } from './rules.js';
 
-/** An unknown SKU decides the status, then a conflict, then a quantity that is too large. */
+/** Why a line cannot be applied. */
+export type Fault = { sku: string } & (
+  | { code: 'sku_not_found' }
+  | { code: 'count_mismatch'; onHand: number; expectedOnHand: number }
+  | { code: 'insufficient_stock'; requested: number; available: number }
+  | { code: 'quantity_too_large' }
+  | { code: 'flash_sale_not_found' | 'sale_only' | 'customer_required'; flashSaleId: number }
+  | { code: 'sale_not_started' | 'sale_ended'; flashSaleId: number; at: number }
+  | {
+      code: 'sale_sold_out' | 'customer_limit';
+      flashSaleId: number;
+      requested: number;
+      left: number;
+    }
+);
+
+/** The faults that are answered as `invalid_request`, and the field that each is about. */
+const INVALID_FIELDS: Partial<Record<Fault['code'], string>> = {
+  quantity_too_large: 'items',
+  customer_required: 'customer',
+};
+
+/** The conflicts whose figures are listed apart, and under which name. */
+const FIGURES: Record<string, string> = {
+  count_mismatch: 'mismatches',
+  insufficient_stock: 'shortages',
+};
+
+/** Something unknown decides the status, then a conflict, then an invalid request. */
 export function refusalOf(faults: Fault[]): Problem {
   const errors = faults.map(errorOf);
-  const unknown = errors.find(({ code }) => code === 'sku_not_found');
+  const unknown = errors.find(({ code }) => code.endsWith('_not_found'));
   if (unknown) return new Problem(404, unknown.code, unknown.detail, { errors });
 
   const conflict = errors.find(({ code }) => code !== 'invalid_request');
   if (!conflict) {
-    return Problem.invalidFields(errors.map((e) => ({ field: 'items', message: e.detail, ...e })));
+    const fieldOf = (at: number): string => INVALID_FIELDS[faults[at]!.code]!;
+    return Problem.invalidFields(
+      errors.map((error, at) => ({ field: fieldOf(at), message: error.detail, ...error })),
+    );
   }
-  const member = conflict.code === 'count_mismatch' ? 'mismatches' : 'shortages';
-  const figures = faults.flatMap(({ code, ...rest }) => (code === conflict.code ? [rest] : []));
-  return new Problem(409, conflict.code, conflict.detail, { [member]: figures, errors });
+  const members: Record<string, unknown> = {};
+  for (const [listed, name] of Object.entries(FIGURES)) {
+    const figures = faults.flatMap(({ code, ...rest }) => (code === listed ? [rest] : []));
+    if (figures.length > 0) members[name] = figures;
+  }
+  return new Problem(409, conflict.code, conflict.detail, { ...members, errors });
 }
 
 export function errorOf(fault: Fault): LineError {
-  return { sku: fault.sku, code: fault.code, detail: detailOf(fault) };
+  const code = INVALID_FIELDS[fault.code] ? 'invalid_request' : fault.code;
+  return { sku: fault.sku, code, detail: detailOf(fault) };
 }
 
 function detailOf(fault: Fault): string {
@@ -31,7 +65,21 @@ function detailOf(fault: Fault): string {
       return `SKU ${sku} has ${fault.onHand} on hand, not the expected ${fault.expectedOnHand}.`;
     case 'insufficient_stock':
       return `SKU ${sku} has ${fault.available} available, and ${fault.requested} requested.`;
-    case 'invalid_request':
+    case 'quantity_too_large':
       return `A quantity of SKU ${sku} would go past ±${MAX_QUANTITY}.`;
+    case 'flash_sale_not_found':
+      return `There is no flash sale ${fault.flashSaleId} that has SKU ${sku}.`;
+    case 'sale_only':
+      return `SKU ${sku} sells only through flash sale ${fault.flashSaleId}.`;
+    case 'customer_required':
+      return `Flash sale ${fault.flashSaleId} limits SKU ${sku} for each customer, so name the customer.`;
+    case 'sale_not_started':
+      return `Flash sale ${fault.flashSaleId} starts at ${new Date(fault.at).toISOString()}.`;
+    case 'sale_ended':
+      return `Flash sale ${fault.flashSaleId} ended at ${new Date(fault.at).toISOString()}.`;
+    case 'sale_sold_out':
+      return `Flash sale ${fault.flashSaleId} has ${fault.left} of SKU ${sku} left, and ${fault.requested} requested.`;
+    case 'customer_limit':
+      return `This customer may have ${fault.left} more of SKU ${sku} in flash sale ${fault.flashSaleId}, and ${fault.requested} requested.`;
   }
 }

@@ -1,51 +1,14 @@
 import { canSell, MAX_QUANTITY, type Item } from '../item.js';
-import type { Change } from './draft.js';
-import type { AdjustmentLine, CountLine, KeyedRequest, OrderLine } from './operation.js';
+import type { Part } from '../part.js';
+import type { OrderOptions } from '../reservation.js';
+import type { Change, Draft } from './draft.js';
+import type { AdjustmentLine, CountLine, OrderLine } from './operation.js';
+import type { Fault } from './refusals.js';
+import { claimOf } from './sale-rules.js';
 
-type Line = KeyedRequest['items'][number];
+// These say what a request would do. They change nothing themselves.
 
-/** Why a line cannot be applied. */
-export type Fault = { sku: string } & (
-  | { code: 'sku_not_found' }
-  | { code: 'count_mismatch'; onHand: number; expectedOnHand: number }
-  | { code: 'insufficient_stock'; requested: number; available: number }
-  /** A quantity would pass `MAX_QUANTITY`. */
-  | { code: 'invalid_request' }
-);
-
-export interface Plan {
-  /** The good lines, and one change for each. */
-  lines: Line[];
-  changes: Change[];
-  /** One for each other line. */
-  faults: Fault[];
-}
-
-/** What each line of the request would do. It changes nothing itself. */
-export function planLines(request: KeyedRequest, items: Map<string, Item>): Plan {
-  const plan: Plan = { lines: [], changes: [], faults: [] };
-  for (const line of request.items) {
-    const outcome = planLine(request.kind, line, items.get(line.sku));
-    if ('code' in outcome) {
-      plan.faults.push(outcome);
-    } else if (overflows(outcome)) {
-      plan.faults.push({ sku: line.sku, code: 'invalid_request' });
-    } else {
-      plan.lines.push(line);
-      plan.changes.push(outcome);
-    }
-  }
-  return plan;
-}
-
-function planLine(kind: KeyedRequest['kind'], line: Line, item?: Item): Change | Fault {
-  if (!item || item.retired) return { sku: line.sku, code: 'sku_not_found' };
-  if ('onHand' in line) return planCount(line, item);
-  if ('delta' in line) return planAdjustment(line, item);
-  return planOrder(line, item, kind === 'reservation');
-}
-
-function planCount(line: CountLine, item: Item): Change | Fault {
+export function planCount(line: CountLine, item: Item): Change | Fault {
   const { sku, onHand } = item;
   const { expectedOnHand = onHand } = line;
   if (expectedOnHand !== onHand) return { code: 'count_mismatch', sku, onHand, expectedOnHand };
@@ -53,15 +16,41 @@ function planCount(line: CountLine, item: Item): Change | Fault {
 }
 
 /** No policy applies: a backorder is a promise to a buyer, and a missing unit cannot be written off. */
-function planAdjustment({ delta }: AdjustmentLine, item: Item): Change | Fault {
+export function planAdjustment({ sku, delta }: AdjustmentLine, item: Item): Change | Fault {
   if (delta < 0 && -delta > item.onHand - item.reserved) return shortageOf(item, -delta);
+  if (overflows(item, delta, 0)) return { code: 'quantity_too_large', sku };
   return { item, onHandDelta: delta, reservedDelta: 0 };
 }
 
-function planOrder({ quantity }: OrderLine, item: Item, reserves: boolean): Change | Fault {
-  if (!canSell(item, quantity)) return shortageOf(item, quantity);
-  const units = item.inventoryPolicy === 'untracked' ? 0 : quantity;
-  return { item, onHandDelta: reserves ? 0 : -units, reservedDelta: reserves ? units : 0 };
+/** The units that the lines of a deduction or a reservation take, or one fault for each bad line. */
+export function planOrder(
+  draft: Draft,
+  lines: OrderLine[],
+  options: OrderOptions,
+  holds: boolean,
+): { parts: Part[]; faults: Fault[] } {
+  const parts: Part[] = [];
+  const faults: Fault[] = [];
+  // A SKU can have a line in a sale and an ordinary one.
+  const wanted = new Map<string, number>();
+  for (const line of lines) {
+    const { sku, quantity } = line;
+    const item = draft.rows.items.get(sku);
+    if (!item || item.retired) {
+      faults.push({ code: 'sku_not_found', sku });
+      continue;
+    }
+    const sale = claimOf(draft, line, options.customer);
+    const tracked = item.inventoryPolicy !== 'untracked';
+    const units = tracked ? (wanted.get(sku) ?? 0) + quantity : 0;
+    wanted.set(sku, units);
+    if (sale && 'code' in sale) faults.push(sale);
+    else if (!canSell(item, units)) faults.push(shortageOf(item, units));
+    else if (holds ? overflows(item, 0, units) : overflows(item, -units, 0))
+      faults.push({ code: 'quantity_too_large', sku });
+    else parts.push({ sku, quantity, tracked, sale });
+  }
+  return { parts, faults };
 }
 
 function shortageOf({ sku, onHand, reserved }: Item, requested: number): Fault {
@@ -69,7 +58,7 @@ function shortageOf({ sku, onHand, reserved }: Item, requested: number): Fault {
 }
 
 /** Bounding `available` too means that no later confirmation can overflow `onHand`. */
-function overflows({ item, onHandDelta, reservedDelta }: Change): boolean {
+function overflows(item: Item, onHandDelta: number, reservedDelta: number): boolean {
   const onHand = item.onHand + onHandDelta;
   const reserved = item.reserved + reservedDelta;
   return Math.max(onHand, reserved, reserved - onHand) > MAX_QUANTITY;

@@ -30,8 +30,10 @@ export interface Offer extends Omit<SaleItem, 'currency'> {
   startsAt: number;
   endsAt: number;
   exclusive: boolean;
-  /** By the database's clock, when the offer was read. */
+  /** The database's time when the offer was read, and where that is in the window. */
+  readAt: number;
   phase: 'coming' | 'running' | 'ended';
+  /** Units in held reservations, and units that are sold and not cancelled. */
   held: number;
   sold: number;
 }
@@ -48,4 +50,16 @@ export function isSoldOut(offer: Offer, item: Item | undefined): boolean {
 /** While a SKU has such an offer, it sells through no other way than one of them. */
 export function isExclusiveNow({ exclusive, phase }: Offer): boolean {
   return exclusive && phase !== 'ended';
+}
+
+/** How many units of a SKU its offers let anyone buy now, whatever its stock. */
+export function unitsAllowed(offers: Offer[]): number {
+  if (!offers.some(isExclusiveNow)) return Infinity;
+  const running = offers.find(({ exclusive, phase }) => exclusive && phase === 'running');
+  return running ? (remainingOf(running) ?? Infinity) : 0;
+}
+
+/** Neither a SKU nor a customer can hold NUL. */
+export function allowanceKey(saleId: number, sku: string, customer: string): string {
+  return `${saleId}\0${sku}\0${customer}`;
 }

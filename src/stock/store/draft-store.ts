@@ -1,9 +1,10 @@
 import { insertStatement, type Statement } from '../../platform/database/bulk-sql.js';
-import type { IdRange, Pipeline } from '../../platform/database/pipeline.js';
-import { Draft } from '../operations/draft.js';
-import type { Operation } from '../operations/operation.js';
-import { lockItems, selectSkus, toItems, updateQuantities } from './items.js';
+import type { Groups, IdRange, Pipeline } from '../../platform/database/pipeline.js';
+import { Draft, type DraftRows } from '../operations/draft.js';
+import { isOrder, type KeyedOperation, type Operation } from '../operations/operation.js';
+import { lockItems, selectItems, selectSkus, toItems, updateQuantities } from './items.js';
 import { insertMovements } from './ledger.js';
+import { selectOffers, toOffers } from './offers.js';
 import { receiptRow, selectReceipts, toReceipts, type Receipt } from './receipts.js';
 import {
   insertReservations,
@@ -11,6 +12,7 @@ import {
   toReservations,
   updateReservations,
 } from './reservations.js';
+import { addSaleTotals, selectCustomerUnits, toCustomerUnits } from './sale-totals.js';
 
 /**
  * Locks the operations' rows and reads all else that decides them, in one round trip.
@@ -30,15 +32,61 @@ export async function openDraft(
 ): Promise<Draft> {
   const awaited = new Set(awaitedSkus);
   const others = operations.flatMap(({ skus }) => skus).filter((sku) => !awaited.has(sku));
-  const keys = operations.flatMap((each) => ('key' in each ? [each.key, each.otherKey] : []));
-  const ids = operations.flatMap((each) => ('key' in each ? [] : [each.reservationId]));
   const rows = await tx.send({
     items: [...lockItems(tx, awaited, waitMs), ...lockItems(tx, others, 0)],
-    receipts: selectReceipts(keys),
-    reservations: selectReservations(ids),
+    ...selectContext(tx, operations),
+    receipts: selectKeys(operations),
   });
-  const items = new Map(toItems(rows.items).map((item) => [item.sku, item]));
-  return new Draft(now(), items, toReceipts(rows.receipts), toReservations(rows.reservations));
+  return new Draft(now(), toDraftRows(rows));
+}
+
+/**
+ * The same rows as of one moment, with no lock, for a draft that is never written. The keys are
+ * read after that moment, and include those of batches that have not committed yet.
+ */
+export async function peekDraft(
+  tx: Pipeline,
+  operations: KeyedOperation[],
+  now: number,
+): Promise<Draft> {
+  const items = selectItems(operations.flatMap(({ skus }) => skus));
+  const rows = await tx.peek({ ...selectContext(tx, operations), items }, selectKeys(operations));
+  return new Draft(now, toDraftRows({ ...rows, receipts: rows.uncommitted }));
+}
+
+type Context = Exclude<keyof DraftRows, 'items' | 'receipts'>;
+
+/** Each list is empty unless an operation needs it. */
+function selectContext(tx: Pipeline, operations: Operation[]): Groups<Context> {
+  const orders = operations.map(({ request }) => request).filter(isOrder);
+  const lines = orders.flatMap(({ items }) => items);
+  const saleIds = lines.flatMap(({ flashSaleId }) => flashSaleId ?? []);
+  const ids = operations.flatMap((each) => ('key' in each ? [] : [each.reservationId]));
+  return {
+    offers: selectOffers(
+      lines.map(({ sku }) => sku),
+      saleIds,
+      tx.nowMs,
+    ),
+    customerUnits: selectCustomerUnits(orders),
+    reservations: selectReservations(ids),
+  };
+}
+
+function selectKeys(operations: Operation[]): Iterable<Statement> {
+  return selectReceipts(
+    operations.flatMap((each) => ('key' in each ? [each.key, each.otherKey] : [])),
+  );
+}
+
+function toDraftRows(rows: Record<keyof DraftRows, unknown[]>): DraftRows {
+  return {
+    items: new Map(toItems(rows.items).map((item) => [item.sku, item])),
+    offers: toOffers(rows.offers),
+    customerUnits: toCustomerUnits(rows.customerUnits),
+    receipts: toReceipts(rows.receipts),
+    reservations: toReservations(rows.reservations),
+  };
 }
 
 /** Those of these SKUs that exist, whoever has their rows. For none, it makes no round trip. */
@@ -80,13 +128,15 @@ export async function commitDraft(
         Array.from(draft.newReservations, ([receipt, made]) => ({ ...made, id: idOf(receipt) })),
       ),
       ...updateReservations(draft.changedReservations),
-      ...updateQuantities(draft.changedItems),
+      ...updateQuantities(new Set(draft.moves.map(({ change }) => change.item))),
+      ...addSaleTotals(tx, draft),
       ...insertMovements(
         draft.moves.map(({ change, cause }) => ({
           sku: change.item.sku,
           type: cause.type,
           onHandDelta: change.onHandDelta,
           reservedDelta: change.reservedDelta,
+          sale: change.sale,
           reason: cause.reason,
           reference: cause.reference,
           actor: cause.actor,

@@ -45,6 +45,10 @@ export function lockItems(tx: Pipeline, skus: Iterable<string>, waitMs: number):
   return Array.from(statements, ({ sql, values }) => ({ sql: tx.locking(sql, waitMs), values }));
 }
 
+export function selectItems(skus: string[]): Iterable<Statement> {
+  return inStatements(`${SELECT} WHERE sku`, new Set(skus));
+}
+
 export function selectSkus(skus: string[]): Iterable<Statement> {
   return inStatements('SELECT sku FROM stock_item WHERE sku', new Set(skus));
 }

@@ -1,14 +1,14 @@
 import type { EntityManager } from 'typeorm';
-import { inStatements, runAll, type Statement } from '../../platform/database/bulk-sql.js';
+import { inStatements, selectIn, type Statement } from '../../platform/database/bulk-sql.js';
 import { isSoldOut, remainingOf, type Offer } from '../sales/sale.js';
 import { findItems } from './items.js';
 
-type Row = Omit<Offer, 'exclusive' | 'phase'> & { isExclusive: number; now: number };
+type Row = Omit<Offer, 'exclusive' | 'phase'> & { isExclusive: number };
 
 const select = (nowMs: string): string =>
   `SELECT i.sku, id AS saleId, starts_at AS startsAt, ends_at AS endsAt,
     is_exclusive AS isExclusive, price, quota, per_customer AS perCustomer,
-    COALESCE(held, 0) AS held, COALESCE(sold, 0) AS sold, ${nowMs} AS now
+    COALESCE(held, 0) AS held, COALESCE(sold, 0) AS sold, ${nowMs} AS readAt
     FROM stock_sale_item i JOIN stock_sale ON id = i.sale_id
     LEFT JOIN stock_sale_total t ON t.sku = i.sku AND t.sale_id = i.sale_id`;
 
@@ -23,12 +23,19 @@ export function selectOffers(
   return inStatements(start, new Set(skus));
 }
 
-export function toOffers(rows: unknown[]): Offer[] {
-  return (rows as Row[]).map(({ isExclusive, now, ...offer }) => ({
-    ...offer,
-    exclusive: isExclusive !== 0,
-    phase: now < offer.startsAt ? 'coming' : now < offer.endsAt ? 'running' : 'ended',
-  }));
+/** By SKU. */
+export function toOffers(rows: unknown[]): Map<string, Offer[]> {
+  const offers = new Map<string, Offer[]>();
+  for (const offer of (rows as Row[]).map(toOffer)) {
+    offers.set(offer.sku, [...(offers.get(offer.sku) ?? []), offer]);
+  }
+  return offers;
+}
+
+function toOffer({ isExclusive, ...offer }: Row): Offer {
+  const { readAt, startsAt, endsAt } = offer;
+  const phase = readAt < startsAt ? 'coming' : readAt < endsAt ? 'running' : 'ended';
+  return { ...offer, exclusive: isExclusive !== 0, phase };
 }
 
 export interface SaleCount {
@@ -45,7 +52,7 @@ export interface SaleCount {
 /** One for each item of these sales, in no order. */
 export async function findSaleCounts(db: EntityManager, saleIds: number[]): Promise<SaleCount[]> {
   // The phase is not asked for, so any time will do.
-  const offers = toOffers(await runAll(db, inStatements(`${select('0')} WHERE id`, saleIds)));
+  const offers = (await selectIn<Row>(db, `${select('0')} WHERE id`, saleIds)).map(toOffer);
   const skus = offers.map(({ sku }) => sku);
   const items = new Map((await findItems(db, skus)).map((item) => [item.sku, item]));
   return offers.map((offer) => {

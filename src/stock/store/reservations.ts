@@ -5,10 +5,12 @@ import {
   placeholders,
   runAll,
   updateStatements,
+  type NewRow,
   type Statement,
 } from '../../platform/database/bulk-sql.js';
 import type { ForceIndex } from '../../platform/database/dialect.js';
-import type { Reservation, ReservationLine, ReservationStatus } from '../reservation.js';
+import type { Part } from '../part.js';
+import type { OrderOptions, Reservation, ReservationStatus } from '../reservation.js';
 import { whereGiven } from './where-given.js';
 
 const WITH_LINES = 'stock_reservation JOIN stock_reservation_line ON reservation_id = id';
@@ -28,19 +30,40 @@ export async function findReservations(
 
 export function selectReservations(ids: number[]): Iterable<Statement> {
   const select = `SELECT id, status, reference, expires_at AS expiresAt, created_at AS createdAt,
-    sku, quantity, held FROM ${WITH_LINES} WHERE id`;
+    options, sku, quantity, held, sale_id AS saleId, unit_price AS unitPrice, customer
+    FROM ${WITH_LINES} LEFT JOIN stock_reservation_option ON owner_id = id WHERE id`;
   return inStatements(select, new Set(ids), 'ORDER BY id, position');
 }
 
+/** A reservation, and one of its parts. */
+interface Row extends Omit<Reservation, 'parts' | 'options'> {
+  options: string | null;
+  sku: string;
+  quantity: number;
+  /** What the part added to `reserved`: its quantity, or 0 if it is untracked. */
+  held: number;
+  saleId: number | null;
+  unitPrice: string;
+  customer: string | null;
+}
+
 /** By id, and in the order of their ids. */
-export function toReservations(selected: unknown[]): Map<number, Reservation> {
-  const rows = selected as (Omit<Reservation, 'lines'> & ReservationLine)[];
+export function toReservations(rows: unknown[]): Map<number, Reservation> {
   const found = new Map<number, Reservation>();
-  for (const { id, status, reference, expiresAt, createdAt, sku, quantity, held } of rows) {
-    if (!found.has(id)) found.set(id, { id, status, reference, expiresAt, createdAt, lines: [] });
-    found.get(id)!.lines.push({ sku, quantity, held });
+  for (const row of rows as Row[]) {
+    const { id, status, reference, expiresAt, createdAt } = row;
+    if (!found.has(id)) {
+      const options = JSON.parse(row.options ?? '{}') as OrderOptions;
+      found.set(id, { id, status, parts: [], options, reference, expiresAt, createdAt });
+    }
+    found.get(id)!.parts.push(toPart(row));
   }
   return found;
+}
+
+function toPart({ sku, quantity, held, saleId, unitPrice, customer }: Row): Part {
+  const sale = saleId === null ? null : { id: saleId, unitPrice, customer };
+  return { sku, quantity, tracked: held > 0, sale };
 }
 
 export async function searchReservations(
@@ -63,7 +86,8 @@ export async function searchReservations(
     'reference = ?': reference,
     [`${id} > ?`]: afterId,
   });
-  const sql = `SELECT id FROM stock_reservation${byStatus}${lines} ${where} ORDER BY ${id} LIMIT ?`;
+  const sql = `SELECT DISTINCT ${id} AS id FROM stock_reservation${byStatus}${lines} ${where}
+    ORDER BY ${id} LIMIT ?`;
   const rows = await db.query<{ id: number }[]>(sql, [...parameters, limit]);
   const ids = rows.map((row) => row.id);
   return [...(await findReservations(db, ids)).values()];
@@ -94,18 +118,28 @@ export function insertReservations(made: NewReservation[]): Statement[] {
     expires_at: expiresAt,
     created_at: createdAt,
   }));
-  const lineRows = made.flatMap(({ id, lines }) =>
-    lines.map(({ sku, quantity, held }, position) => ({
+  return [...insertStatements('stock_reservation', rows), ...insertContents(made)];
+}
+
+function insertContents(reservations: NewReservation[]): Statement[] {
+  const lineRows = reservations.flatMap(({ id, parts }) =>
+    parts.map(({ sku, quantity, tracked, sale }, position) => ({
       reservation_id: id,
       position,
       sku,
       quantity,
-      held,
+      held: tracked ? quantity : 0,
+      sale_id: sale?.id ?? null,
+      unit_price: sale?.unitPrice ?? null,
+      customer: sale?.customer ?? null,
     })),
   );
+  const optionRows = reservations
+    .map(({ id, options }): NewRow => ({ owner_id: id, options: JSON.stringify(options) }))
+    .filter(({ options }) => options !== '{}');
   return [
-    ...insertStatements('stock_reservation', rows),
     ...insertStatements('stock_reservation_line', lineRows),
+    ...insertStatements('stock_reservation_option', optionRows),
   ];
 }
 
