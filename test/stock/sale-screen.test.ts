@@ -2,6 +2,8 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createConnection } from 'mysql2/promise';
 import { startProxy, type TcpProxy } from '../../scripts/harness/index.js';
 import { StockCounters } from '../../src/stock/index.js';
+import { keyedOperation } from '../../src/stock/operations/operation.js';
+import { SaleScreen } from '../../src/stock/sales/sale-screen.js';
 import { sharedMysql } from '../support/servers.js';
 import { startShop, type Shop } from '../support/shop.js';
 import { HOUR, saleOf } from './sale-support.js';
@@ -27,6 +29,12 @@ beforeAll(async () => {
 afterAll(() => shop.stop().then(() => wire.stop()));
 
 const counters = () => shop.app.get(StockCounters);
+
+/** An order skips the screen for a moment after its sale was seen open. */
+function ordersAreScreened(line: { sku: string; quantity: number }) {
+  const order = keyedOperation('any', { kind: 'deduction', items: [line] }, null);
+  return eventually(() => shop.app.get(SaleScreen).isLikelyRefused(order)).toBe(true);
+}
 
 test('a refusal needs no row lock and no commit', async () => {
   await register(shop, { gone: 9, empty: 1, early: 9, late: 9 });
@@ -57,6 +65,7 @@ test('the retry of an order that takes the last unit wins, while that order is i
   });
   const first = sale.buy(1, { key: 'last' });
   await write.hit;
+  await ordersAreScreened(sale.line(1));
   const retry = sale.buy(1, { key: 'last' });
   await eventually(() => counters().queueLength).toBe(2);
   expect((await sale.buy(1)).body.code).toBe('sale_sold_out');
@@ -73,6 +82,7 @@ test('so does a retry after the end, while its first try is written and not comm
   const first = sale.buy(1, { key: 'slow' });
   await statementWaits(databaseUrl, 'INSERT INTO event_outbox%');
   await sale.end();
+  await ordersAreScreened(sale.line(1));
   const retry = sale.buy(1, { key: 'slow' });
   await Promise.race([retry, eventually(() => counters().queueLength).toBe(2)]);
   expect((await sale.buy(1)).body.code).toBe('sale_ended');
@@ -91,6 +101,7 @@ test('an order whose write is delayed past the end is refused, as its retry was'
   lock.release();
   // A machine that stalls for that second has the order refused without a write.
   await Promise.race([write.hit, first]);
+  await ordersAreScreened(sale.line(1));
   await eventually(async () => (await sale.buy(10)).body.code).toBe('sale_ended');
   expect((await sale.buy(1, { key: 'delayed' })).body.code).toBe('sale_ended');
   write.release();

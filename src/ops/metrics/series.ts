@@ -121,6 +121,17 @@ export const SERIES: Series[] = [
     read: ({ stock }) => stock.operations,
   },
   {
+    name: 'catalog_flash_sale_orders_total',
+    help: 'Requests with a line in a flash sale, by outcome or by the code of their refusal',
+    labels: ['outcome'],
+    read: ({ stock }) => stock.saleOrders ?? {},
+  },
+  {
+    name: 'catalog_flash_sale_lock_free_refusals_total',
+    help: 'Those that were refused with no row lock and no commit',
+    read: ({ stock }) => stock.lockFreeRefusals ?? 0,
+  },
+  {
     name: 'catalog_stock_batches_total',
     help: 'Stock transactions committed',
     read: ({ stock }) => stock.batches,

@@ -66,6 +66,13 @@ export const replicaReportSchema = z
           z.object({ applied: count, replayed: count, refused: count, failed: count }),
         )
         .describe('By kind, such as `deduction` or `reservation`'),
+      saleOrders: z
+        .record(z.string(), count)
+        .optional()
+        .describe(
+          'Requests with a line in a flash sale, by outcome or by the code of their refusal',
+        ),
+      lockFreeRefusals: count.optional().describe('Those that were refused with no row lock'),
       batches: count.describe('Transactions committed'),
       batchedOperations: count.describe('Operations that they decided'),
       deferrals: count.optional().describe('Operations put back because a row was locked'),
