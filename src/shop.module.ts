@@ -2,6 +2,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { CachingModule } from './caching/index.js';
 import { CatalogModule } from './catalog/catalog.module.js';
 import { EventsModule } from './events/index.js';
+import { ExportModule } from './files/export/export.module.js';
 import { ImportModule } from './files/import/import.module.js';
 import { LockModule } from './lock/index.js';
 import type { Settings } from './platform/config/settings.js';
@@ -15,7 +16,15 @@ import { UsersModule } from './users/users.module.js';
 
 /** The features and what they stand on: all that a server and a command-line run have in common. */
 @Module({
-  imports: [CatalogModule, EventsModule, ImportModule, StockModule, TokensModule, UsersModule],
+  imports: [
+    CatalogModule,
+    EventsModule,
+    ExportModule,
+    ImportModule,
+    StockModule,
+    TokensModule,
+    UsersModule,
+  ],
 })
 export class ShopModule {
   static forRoot(settings: Settings): DynamicModule {

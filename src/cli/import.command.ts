@@ -9,9 +9,9 @@ import {
   type ImportOptions,
 } from '../files/import/import.service.js';
 import type { OnProgress } from '../files/import/plan.js';
+import { encodingOf } from '../files/reading/text.js';
+import { progressPrinter } from './progress.js';
 import { withShop } from './with-shop.js';
-
-const PROGRESS_EVERY_MS = 1000;
 
 /** Progress and findings go to standard error, and the summary to standard output. */
 export async function importFile(
@@ -21,15 +21,24 @@ export async function importFile(
 ): Promise<void> {
   if (options.replace && kind !== 'categories')
     throw new Error('--replace is for categories only.');
+  if (options.roundPrices && kind !== 'products')
+    throw new Error('--round-prices is for products only.');
+  if (options.encoding !== undefined && !encodingOf(options.encoding)) {
+    throw new Error(
+      `"${options.encoding}" is no known encoding. Try windows-1252, gbk or utf-16le.`,
+    );
+  }
   const { size } = await stat(path);
   const file = await readUpload(createReadStream(path), size);
   const show = (level: string, findings: Finding[]): void => {
     for (const { line, message } of findings)
       console.error(`${path}:${line}: ${level}: ${message}`);
   };
+  const print = progressPrinter();
+  const onProgress: OnProgress = ({ stage, done, total }) => print(`${stage} ${kind}`, done, total);
   try {
     const report = await withShop((shop) =>
-      shop.get(ImportService).import(kind, file, { ...options, onProgress: progressPrinter(kind) }),
+      shop.get(ImportService).import(kind, file, { ...options, onProgress }),
     );
     show('warning', report.warnings);
     console.log(summaryOf(kind, report, options));
@@ -39,16 +48,6 @@ export async function importFile(
     console.error(`Nothing was imported: ${count(error.errors, 'error')}.`);
     process.exitCode = 1;
   }
-}
-
-/** A line for each stage, and one a second within it: as readable in a log as in a terminal. */
-function progressPrinter(kind: ImportKind): OnProgress {
-  let last = { stage: '', at: 0 };
-  return ({ stage, done, total }) => {
-    if (stage === last.stage && performance.now() < last.at + PROGRESS_EVERY_MS) return;
-    last = { stage, at: performance.now() };
-    console.error(total ? `${stage} ${kind}: ${done} of ${total}` : `${stage} ${kind}`);
-  };
 }
 
 function summaryOf(

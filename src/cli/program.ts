@@ -1,6 +1,9 @@
 import { Argument, Command } from 'commander';
 import type { ImportKind, ImportOptions } from '../files/import/import.service.js';
+import { EXPORT_HEADINGS, type FileKind } from '../files/own-columns.js';
 import { VERSION } from '../platform/version.js';
+
+const kind = new Argument('<kind>', 'what the file holds').choices(Object.keys(EXPORT_HEADINGS));
 
 // Each command is loaded when it runs, so that --help does not wait for Nest and TypeORM.
 export const program = new Command('catalog-service')
@@ -23,9 +26,20 @@ program
   .addArgument(new Argument('<kind>', 'what the file holds').choices(['categories', 'products']))
   .argument('<file>', 'a CSV file, or a list of category paths')
   .option('--dry-run', 'check and count, and write nothing')
+  .option('--encoding <name>', "the file's encoding, if it is not UTF-8: windows-1252, gbk, …")
+  .option('--round-prices', 'round prices that have more decimals than their currency')
   .option('--replace', 'remove the categories that the file lacks')
   .action(async (kind: ImportKind, file: string, options: ImportOptions) =>
     (await import('./import.command.js')).importFile(kind, file, options),
+  );
+
+program
+  .command('export')
+  .description('write a CSV file that imports again without loss')
+  .addArgument(kind)
+  .argument('[file]', 'where to write it; standard output if left out')
+  .action(async (kind: FileKind, file?: string) =>
+    (await import('./export.command.js')).exportFile(kind, file),
   );
 
 program

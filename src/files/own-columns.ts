@@ -60,3 +60,19 @@ export const STOCK_COLUMNS = {
   locationName: 'location_name',
   locationPriority: 'location_priority',
 };
+
+/** An export has more option columns only if a variant needs them. */
+export const MIN_EXPORTED_OPTIONS = 3;
+
+export function productHeadings(optionCount: number): string[] {
+  const options = Array.from({ length: optionCount }, (_, index) => optionHeadings(index + 1));
+  return [...Object.values(PRODUCT_COLUMNS), ...options.flat()];
+}
+
+export const EXPORT_HEADINGS = {
+  categories: Object.values(CATEGORY_COLUMNS),
+  products: productHeadings(MIN_EXPORTED_OPTIONS),
+  stock: Object.values(STOCK_COLUMNS),
+};
+
+export type FileKind = keyof typeof EXPORT_HEADINGS;

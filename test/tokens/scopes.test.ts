@@ -15,6 +15,9 @@ const OPENS: Record<string, string[]> = {
     'GET /admin/categories/{id}',
     'GET /admin/products',
     'GET /admin/products/{id}',
+    'GET /exports/categories',
+    'GET /exports/products',
+    'GET /exports/stock',
   ],
   'catalog:write': [
     'POST /categories',

@@ -26,6 +26,7 @@ const SECTIONS = [
     about: 'What is for sale',
   },
   { name: 'Imports', paths: /^\/imports/, about: 'A whole catalog from a file' },
+  { name: 'Exports', paths: /^\/exports/, about: 'The catalog and its stock as files' },
   { name: 'Stock', paths: /^\/stock/, about: 'Quantities, reservations and the ledger' },
   { name: 'Events', paths: /^\/events/, about: 'The feed of changes' },
   { name: 'Users', paths: /^\/users/, about: 'A cached directory' },

@@ -68,6 +68,8 @@ const fields = z.object({
   WEBHOOK_HOSTS: list(host).default([]),
   WEBHOOK_TIMEOUT_MS: whole(100, 60_000).default(15_000),
 
+  EXPORT_STALL_MS: whole(100, 600_000).default(30_000),
+
   SEED_DEMO: flag.default(false),
   CURRENCY: z
     .string()

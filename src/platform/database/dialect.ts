@@ -8,8 +8,11 @@ import type { Pipeline } from './pipeline.js';
  */
 export type Mode = 'read' | 'snapshot' | 'write' | 'pipeline';
 
-/** Checkout has connections of its own, so that no other work can leave it without one. */
-export type Pool = 'general' | 'checkout';
+/**
+ * Checkout has connections of its own, so that no other work can leave it without one. `none` opens
+ * a connection for this work alone: for a snapshot that lasts as long as a download.
+ */
+export type Pool = 'general' | 'checkout' | 'none';
 
 /** One each for the two batch queues, for expiry, for reading reservations and for numbering events. */
 export const CHECKOUT_CONNECTIONS = 5;

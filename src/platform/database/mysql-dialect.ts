@@ -27,6 +27,9 @@ const SILENT_TRANSACTION_SECONDS = 5;
 const LIMIT_SILENCE_IN_PACKET = `SET SESSION net_read_timeout = ${SILENT_TRANSACTION_SECONDS},
   net_write_timeout = ${SILENT_TRANSACTION_SECONDS}`;
 
+/** Ends the snapshot of a frozen replica. One that is running gives it up sooner by itself. */
+const LIMIT_SILENCE_IN_SNAPSHOT = 'SET SESSION wait_timeout = 660';
+
 /** A second's wait for a table, then a pause, for ten minutes in all. */
 const MIGRATION = { attempts: 150, pauseMs: 3000 };
 
@@ -40,6 +43,11 @@ const BEGIN: Record<Mode, string[]> = {
   pipeline: [],
 };
 
+/** Whatever stops a login, a changed password included, is an outage and not a bug. */
+function asOutage(error: Error): never {
+  throw Object.assign(error, { fatal: true });
+}
+
 export class MysqlDialect implements Dialect {
   readonly forUpdate = ' FOR UPDATE';
   readonly forceIndex = (index: string): string => ` FORCE INDEX (${index})`;
@@ -51,7 +59,8 @@ export class MysqlDialect implements Dialect {
   private readonly servers = new Map<Connection, string>();
 
   private constructor(
-    private readonly pools: Record<Pool, DataSource>,
+    private readonly pools: Record<Exclude<Pool, 'none'>, DataSource>,
+    private readonly options: ConnectionOptions,
     private readonly prober: MysqlProbe,
   ) {}
 
@@ -61,15 +70,13 @@ export class MysqlDialect implements Dialect {
       poolSize: CHECKOUT_CONNECTIONS,
       extra: { ...options, multipleStatements: true },
     }).initialize();
-    return new MysqlDialect({ general, checkout }, new MysqlProbe(options));
+    return new MysqlDialect({ general, checkout }, options, new MysqlProbe(options));
   }
 
   async acquire(mode: Mode, pool: Pool): Promise<PooledConnection> {
-    const runner = this.pools[pool].createQueryRunner();
-    const connection = (await runner.connect().catch((error: Error) => {
-      // Whatever stops a login, a changed password included, is an outage and not a bug.
-      throw Object.assign(error, { fatal: true });
-    })) as Connection;
+    const source = pool === 'none' ? await this.openSingle().catch(asOutage) : this.pools[pool];
+    const runner = source.createQueryRunner();
+    const connection = (await runner.connect().catch(asOutage)) as Connection;
     const release = (): void => void runner.release();
     let pipeline: MysqlPipeline | undefined;
     return {
@@ -85,6 +92,7 @@ export class MysqlDialect implements Dialect {
         for (const sql of BEGIN[mode]) await runner.query(sql);
       },
       release: () => {
+        if (pool === 'none') return this.closeSingle(source, connection);
         // The pool drops a connection that was cut. Until then it must not hand it out.
         if (socketOf(connection).destroyed) return;
         const needsReset = mode === 'write' || (pipeline && !pipeline.ended);
@@ -159,9 +167,19 @@ export class MysqlDialect implements Dialect {
     }
   }
 
+  private openSingle(): Promise<DataSource> {
+    return new DataSource({ type: 'mysql', poolSize: 1, extra: this.options }).initialize();
+  }
+
+  private closeSingle(source: DataSource, connection: Connection): void {
+    if (socketOf(connection).destroyed) return;
+    source.destroy().catch(() => cut(connection));
+  }
+
   private async setUp(connection: Connection, runner: QueryRunner, pool: Pool): Promise<void> {
     await runner.query(SET_UP_SESSION);
     if (pool === 'checkout') await runner.query(LIMIT_SILENCE_IN_PACKET);
+    if (pool === 'none') await runner.query(LIMIT_SILENCE_IN_SNAPSHOT);
     await runner.query('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED');
     const [row] = (await runner.query(`SELECT ${SERVER_COLUMN}`)) as [ServerRow];
     // A new connection may reach another server than the probe's does.

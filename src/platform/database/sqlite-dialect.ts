@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { DataSource, type QueryRunner } from 'typeorm';
 import type { Diagnosis } from '../diagnosis.js';
-import type { Dialect, DriverError, Failure, Mode, PooledConnection } from './dialect.js';
+import type { Dialect, DriverError, Failure, Mode, Pool, PooledConnection } from './dialect.js';
 import { SqlitePipeline } from './sqlite-pipeline.js';
 
 /** How long a write waits for another process, such as a command-line import. */
@@ -37,10 +37,10 @@ export class SqliteDialect implements Dialect {
     return new SqliteDialect(writer, await another(), await another());
   }
 
-  async acquire(mode: Mode): Promise<PooledConnection> {
+  async acquire(mode: Mode, pool: Pool): Promise<PooledConnection> {
     const writes = mode === 'write' || mode === 'pipeline';
-    const release = await takeTurn(writes ? this.writerTurn : this.readerTurn);
-    const runner = (writes ? this.writer : this.reader).createQueryRunner();
+    const [source, release] = await this.take(writes, pool);
+    const runner = source.createQueryRunner();
     const begin = async (): Promise<void> => {
       if (writes) await this.beginWrite(runner, WRITE_LOCK_WAIT_MS);
       else if (mode === 'snapshot') await runner.query('BEGIN');
@@ -96,6 +96,14 @@ export class SqliteDialect implements Dialect {
   async close(): Promise<void> {
     await this.reader.destroy();
     await this.prober.destroy();
+  }
+
+  /** A connection, and the function that gives it up. */
+  private async take(writes: boolean, pool: Pool): Promise<[DataSource, () => void]> {
+    if (writes) return [this.writer, await takeTurn(this.writerTurn)];
+    if (pool !== 'none') return [this.reader, await takeTurn(this.readerTurn)];
+    const source = await new DataSource({ ...this.writer.options, entities: [] }).initialize();
+    return [source, () => void source.destroy()];
   }
 
   private async beginWrite(runner: QueryRunner, waitMs: number): Promise<void> {
