@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { DataSource, type EntityManager } from 'typeorm';
-import { startReplica, type Env } from '../../scripts/harness/index.js';
+import { startReplica, type Env, type Replica } from '../../scripts/harness/index.js';
 import { insertRows } from '../../src/platform/database/bulk-sql.js';
 import { productExtras, variantExtras } from '../../src/catalog/products/product-data.js';
 import { PARTS, productRow } from '../../src/catalog/products/product-rows.js';
@@ -19,6 +19,7 @@ const BATCH = 5000;
 
 export interface GeneratedShop {
   url: string;
+  replica: Replica;
   db: EntityManager;
 }
 
@@ -92,5 +93,5 @@ export async function startGeneratedShop(
   ).initialize();
   await context.own(Promise.resolve({ stop: () => source.destroy() }));
   await source.transaction((tx) => fill(tx, size));
-  return { url: replica.url, db: source.manager };
+  return { url: replica.url, replica, db: source.manager };
 }

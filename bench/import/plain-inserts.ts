@@ -4,13 +4,15 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../../scripts/harness/index.js';
 
-/** All that a product import writes, parents first. */
+/** The catalog and stock tables that a product import writes, parents first. */
 const TABLES = [
   'category',
   'product',
   'product_content',
   'product_variant',
   'product_category',
+  'product_extra',
+  'product_variant_extra',
   'stock_item',
   'stock_movement',
 ];
@@ -49,7 +51,7 @@ export async function timePlainInserts(imported: Env, empty: Env): Promise<numbe
   const inserts: [string, unknown[]][] = [];
   for (const table of TABLES) {
     const rows = (await from.query(`SELECT * FROM ${table}`)) as object[];
-    const columns = Object.keys(rows[0]!);
+    const columns = Object.keys(rows[0] ?? {});
     const tuple = `(${columns.map(() => '?').join()})`;
     for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
       const chunk = rows.slice(start, start + ROWS_PER_INSERT);

@@ -1,0 +1,87 @@
+import assert from 'node:assert/strict';
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { get, type IncomingMessage } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ADMIN_TOKEN, startGeneratedShop, type GeneratedShop } from '../catalog/generated-shop.js';
+import {
+  inTurns,
+  orderOf,
+  REQUEST_EVERY_MS,
+  requestsDuring,
+  withPeakMemory,
+} from '../support/index.js';
+import type { Context, Row } from '../support/index.js';
+import type { Backend } from './shop.js';
+
+const PRODUCTS = 100_000;
+
+export const exportsMethod = `Exports come from two replicas, with 10,000 and 100,000 products, which take turns. The client
+reads as fast as it can, and counts the rows. For the p99, an order for a random SKU is sent every
+${REQUEST_EVERY_MS} ms, first alone and then during an export.`;
+
+async function stockedShop(context: Context, backend: Backend, size: number) {
+  const shop = await startGeneratedShop(context, size, await backend.create());
+  await shop.db.query(`INSERT INTO stock_item (sku, inventory_policy, on_hand, reserved, retired)
+    SELECT sku, 'deny', 1000000, 0, 0 FROM product_variant`);
+  return { ...shop, size, peakMb: 0 };
+}
+
+async function timeExport({ url, size }: GeneratedShop & { size: number }): Promise<number> {
+  const start = performance.now();
+  const headers = { authorization: `Bearer ${ADMIN_TOKEN}` };
+  const asking = get(`${url}/exports/products`, { headers });
+  const [response] = (await once(asking, 'response')) as [IncomingMessage];
+  let lines = 0;
+  for await (const piece of response as AsyncIterable<Buffer>) {
+    for (let at = piece.indexOf(10); at >= 0; at = piece.indexOf(10, at + 1)) lines++;
+  }
+  assert.equal(lines, size + 1);
+  return (performance.now() - start) / 1000;
+}
+
+export async function exportProducts(context: Context, backend: Backend): Promise<Row[]> {
+  const small = await stockedShop(context, backend, PRODUCTS / 10);
+  const large = await stockedShop(context, backend, PRODUCTS);
+  const watched = (shop: typeof small) => async () => {
+    const { result, peakMb } = await withPeakMemory(shop.replica.pid, () => timeExport(shop));
+    shop.peakMb = Math.max(shop.peakMb, peakMb);
+    return result;
+  };
+  // The first export of a process also compiles its code.
+  await timeExport(small);
+  const seconds = await inTurns(context.quick ? 1 : 3, {
+    small: watched(small),
+    large: watched(large),
+  });
+
+  const order = () => orderOf(`SKU-${randomInt(PRODUCTS) + 1}-A`, ADMIN_TOKEN);
+  await requestsDuring(sleep(2000), [large], order);
+  const quiet = await requestsDuring(sleep(1000 * seconds.large), [large], order);
+  const meanwhile = await requestsDuring(timeExport(large), [large], order);
+  await Promise.all([small.replica.stop(), large.replica.stop()]);
+  return [
+    {
+      name: 'export of 100,000 products',
+      value: seconds.large,
+      unit: 's',
+      baseline: { name: '10,000 products', value: seconds.small },
+      target: { atMost: 12 },
+    },
+    {
+      name: 'peak resident memory of that export',
+      value: large.peakMb,
+      unit: 'MB',
+      baseline: { name: '10,000 products', value: small.peakMb },
+      target: { atMost: 1.25 },
+    },
+    {
+      name: 'orders during it, p99',
+      value: meanwhile.p99Ms,
+      unit: 'ms',
+      baseline: { name: 'just before', value: quiet.p99Ms },
+      target: { atMost: 5 },
+    },
+    { name: 'those that failed', value: meanwhile.failed, unit: 'orders', target: { atMost: 0 } },
+  ];
+}
