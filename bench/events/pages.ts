@@ -8,14 +8,15 @@ const PAGE = 100;
 
 /** A page of events, from a feed of a million and from one of a thousand. */
 export async function pages(context: Context, { mysql, redis }: Cluster): Promise<Row[]> {
-  /** A hundred of its events, evenly spread, are of a rare type. */
+  /** A hundred of its events, evenly spread, are of a rare type. Each has a row, which is the worst case. */
   async function shopWith(count: number) {
     const shop = await context.own(startCluster({ mysql, redis, nginx: false, replicas: 1 }));
     await queryDatabase(
       shop.databaseUrl,
-      `INSERT INTO event_feed (id, nonce, type, actor, created_at, size, data)
-       SELECT n, 1, IF(n % ${count / PAGE} = 0, 'category.deleted', 'category.updated'), 'erp',
-         ${Date.now()}, 12, CONCAT('{"id":', n, '}') FROM ${numbers(count)} ORDER BY n`,
+      `INSERT INTO event_feed (id, first_id, count, nonce, type, created_at, size, events)
+       SELECT n, n, 1, 1, @type := IF(n % ${count / PAGE} = 0, 'category.deleted', 'category.updated'),
+         ${Date.now()}, 60, CONCAT('[[${Date.now()},["erp","', @type, '",{"id":', n, '}]]]')
+       FROM ${numbers(count)} ORDER BY n`,
     );
     return { ...shop, count };
   }

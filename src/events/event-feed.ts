@@ -8,12 +8,12 @@ import { Problem } from '../platform/problem.js';
 import { idOfCursor, toCursor, toPosition } from './cursor.js';
 import type { EventType } from './event.js';
 import { FeedPoller } from './feed-poller.js';
-import { findEvents, findSizes, readRange, type StoredEvent } from './store/feed.js';
+import { countOf, findEvents, findRuns, readRange } from './store/feed.js';
 import { newestOutboxId } from './store/outbox.js';
+import type { StoredEvent } from './store/runs.js';
 import { MAX_WAITERS, Waiters } from './waiters.js';
-import { idsWithinSize } from './within-size.js';
 
-/** Of the events' `data`. A page has at least one event, however large. */
+/** Of the events as they are stored. A page has at least one event, however large. */
 const MAX_PAGE_BYTES = 1_000_000;
 /** One event can wake every waiter, and they must not take all of the pool's connections. */
 const READS_AT_ONCE = 2;
@@ -112,9 +112,9 @@ export class EventFeed {
     return this.snapshot(async (db) => {
       const { start } = await readRange(db, toPosition(cursor));
       const selection = { afterId: start.id, types, limit: MAX_LAG_COUNT };
-      const found = await findSizes(db, selection, this.database.forceIndex);
-      const [oldest] = found[0] ? await findEvents(db, [found[0].id]) : [];
-      return { events: found.length, oldestAt: oldest?.createdAt ?? null };
+      const runs = await findRuns(db, selection, this.database.forceIndex);
+      const [oldest] = await findEvents(db, runs.slice(0, 1), selection, MAX_PAGE_BYTES);
+      return { events: countOf(runs), oldestAt: oldest?.createdAt ?? null };
     });
   }
 
@@ -134,9 +134,9 @@ export class EventFeed {
     if (start.id === end.id) return { entries: [], cursor: toCursor(end) };
 
     const selection = { afterId: start.id, types, limit };
-    const found = await findSizes(db, selection, this.database.forceIndex);
-    const entries = (await findEvents(db, idsWithinSize(found, MAX_PAGE_BYTES))).map(toEntry);
-    const reachesEnd = found.length < limit && entries.length === found.length;
+    const runs = await findRuns(db, selection, this.database.forceIndex);
+    const entries = (await findEvents(db, runs, selection, MAX_PAGE_BYTES)).map(toEntry);
+    const reachesEnd = entries.length < limit && entries.length === countOf(runs);
     return { entries, cursor: reachesEnd ? toCursor(end) : entries.at(-1)!.cursor };
   }
 
@@ -158,6 +158,10 @@ export class EventFeed {
 
 function toEntry(event: StoredEvent): FeedEntry {
   const { id, type, actor, data } = event;
-  const head = JSON.stringify({ id, type, createdAt: new Date(event.createdAt), actor });
-  return { id, cursor: toCursor(event), json: `${head.slice(0, -1)},"data":${data}}` };
+  const createdAt = new Date(event.createdAt).toISOString();
+  return {
+    id,
+    cursor: toCursor(event),
+    json: JSON.stringify({ id, type, createdAt, actor, data }),
+  };
 }

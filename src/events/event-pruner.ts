@@ -3,11 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { BackgroundJobs, type BackgroundJob } from '../platform/background-jobs.js';
 import { SETTINGS, type Settings } from '../platform/config/settings.js';
 import { Database } from '../platform/database/database.js';
-import { findOld, pruneThrough } from './store/feed.js';
+import { countOf, findOld, pruneThrough } from './store/feed.js';
 
 const INTERVAL_MS = 60_000;
 const DAY_MS = 86_400_000;
-const PAGE_SIZE = 1000;
+const RUNS_AT_A_TIME = 200;
 
 /** Deletes the events that are older than `EVENT_RETENTION_DAYS`, oldest first. */
 @Injectable()
@@ -40,10 +40,10 @@ export class EventPruner {
     const { cutoff } = this;
     while (!mustStop()) {
       const start = performance.now();
-      const ids = await this.database.read((db) => findOld(db, cutoff, PAGE_SIZE));
-      if (ids.length === 0) return;
-      await this.database.transaction((tx) => pruneThrough(tx, ids.at(-1)!));
-      this.pruned += ids.length;
+      const runs = await this.database.read((db) => findOld(db, cutoff, RUNS_AT_A_TIME));
+      if (runs.length === 0) return;
+      await this.database.transaction((tx) => pruneThrough(tx, runs.at(-1)!.id));
+      this.pruned += countOf(runs);
       // Half of the time is left to other work, which on SQLite needs the same connection.
       await sleep(performance.now() - start);
     }

@@ -2,12 +2,13 @@ import type { Pipeline } from '../platform/database/pipeline.js';
 import type { CacheDelay } from './cache-delay.js';
 import { insertEvents, SELECT_LAST_ID } from './store/feed.js';
 import { deleteOutbox, selectOutboxEvents, selectOutboxRows, toEvents } from './store/outbox.js';
-import type { DatedEvent, OutboxRow } from './store/outbox.js';
+import type { OutboxRow } from './store/outbox.js';
+import type { DatedEvent } from './store/packed.js';
 import { idsWithinSize } from './within-size.js';
 
 const MAX_ROWS = 500;
-/** A thousand or two events: few enough that requests do not wait long for the event loop. */
-const MAX_CHARACTERS = 50_000;
+/** A few thousand events: few enough that requests do not wait long for the event loop. */
+const MAX_CHARACTERS = 150_000;
 
 /** What one transaction of numbering did. */
 export interface Pass {
@@ -33,7 +34,8 @@ export interface Pass {
  *
  * Replicas need no lock to do this at the same time:
  * 1. Two of them read that the last id is 10, and then read the same rows.
- * 2. Both insert an event 11. The primary key fails the second, which is run again from the start.
+ * 2. Both insert a run that begins at 11. The unique key on that fails the second, which is run
+ *    again from the start.
  */
 export async function numberEvents(tx: Pipeline, delay: CacheDelay): Promise<Pass> {
   // The last id is read first. Read later, it could follow another pass over these same rows.

@@ -21,19 +21,23 @@ export class Events1798000000008 implements MigrationInterface {
         name: 'event_feed',
         columns: [
           integer('id', { isPrimary: true }),
+          integer('first_id'),
+          integer('count'),
           integer('nonce'),
           string('type', { length: '32' }),
-          actor,
           integer('created_at'),
           integer('size'),
-          text('data'),
+          text('events'),
         ],
-        indices: [{ name: 'event_feed_type', columnNames: ['type', 'id'] }],
+        indices: [
+          { name: 'event_feed_first', columnNames: ['first_id'], isUnique: true },
+          { name: 'event_feed_type', columnNames: ['type', 'id', 'count', 'size'] },
+        ],
       }),
     ];
     for (const table of tables) await runner.createTable(table, true);
-    await runner.query(`REPLACE INTO event_feed (id, nonce, type, created_at, size, data)
-      VALUES (0, 0, '', 0, 0, '')`);
+    await runner.query(`REPLACE INTO event_feed
+      (id, first_id, count, nonce, type, created_at, size, events) VALUES (0, 0, 1, 0, '', 0, 0, '')`);
 
     // Every database adds such a column at once. TypeORM's `addColumn` would copy SQLite's table.
     if (await runner.hasColumn('stock_movement', 'actor')) return;

@@ -167,14 +167,15 @@ test('a mirror ends equal to SQLite, while the replica is killed', async () => {
 test('the same mirror misses changes once events are numbered before their commit', async () => {
   const early = vi.spyOn(EventLog.prototype, 'toStatements').mockImplementation(function* (events) {
     const rows = [...events].map(({ type, data }) => {
-      return { nonce: 1, type, created_at: Date.now(), size: 0, data: JSON.stringify(data) };
+      const run = JSON.stringify([[Date.now(), [null, type, data]]]);
+      return { count: 1, nonce: 1, type, created_at: Date.now(), size: 0, events: run };
     });
     yield* insertStatements('event_feed', rows);
   });
   onTestFinished(() => early.mockRestore());
   const shop = await startShop('mysql');
   onTestFinished(shop.stop);
-  await shop.sql('ALTER TABLE event_feed MODIFY id BIGINT NOT NULL AUTO_INCREMENT');
+  await shop.sql('ALTER TABLE event_feed MODIFY id BIGINT NOT NULL AUTO_INCREMENT, DROP first_id');
 
   const { differences } = await mirrorUnder([() => Promise.resolve()], [shop.url], shop.env);
   expect(differences).toContainEqual(expect.objectContaining({ database: '7 0', mirror: '0 0' }));

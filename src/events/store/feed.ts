@@ -3,18 +3,12 @@ import { insertStatements, selectIn, type Statement } from '../../platform/datab
 import type { ForceIndex } from '../../platform/database/dialect.js';
 import { CursorExpired, newNonce, type Position } from '../cursor.js';
 import type { EventType } from '../event.js';
-import type { DatedEvent } from './outbox.js';
+import { idsWithinSize } from '../within-size.js';
+import type { DatedEvent } from './packed.js';
+import { eventsOf, MAX_EVENTS_PER_RUN, toRuns, type Run, type StoredEvent } from './runs.js';
 
-// Ids in `event_feed` have no gaps. Its first row is never served: it is there so that the oldest
-// valid cursor has a row to be checked against. The migration inserts one, and pruning leaves one.
-
-export interface StoredEvent extends Position {
-  type: EventType;
-  createdAt: number;
-  actor: string | null;
-  /** As JSON. */
-  data: string;
-}
+// Events' ids have no gaps. The first row of `event_feed` is never served: it is there so that the
+// oldest valid cursor has a row to be checked against. The migration inserts one, and pruning leaves one.
 
 export interface Progress {
   lastId: number;
@@ -27,6 +21,13 @@ export interface Selection {
   afterId: number;
   types?: EventType[];
   limit: number;
+}
+
+/** What is known of a run before its events are fetched. `count` leaves out those not selected. */
+export interface FoundRun {
+  id: number;
+  count: number;
+  size: number;
 }
 
 const ofFirst = (column: string, order = 'id'): string =>
@@ -42,11 +43,9 @@ export async function readProgress(db: EntityManager): Promise<Progress> {
 }
 
 export function insertEvents(events: DatedEvent[], lastId: number): Iterable<Statement> {
-  const nonce = newNonce();
-  const rows = events.map(({ type, actor, createdAt, data }, at) => {
-    const json = JSON.stringify(data);
-    const size = Buffer.byteLength(json);
-    return { id: lastId + 1 + at, nonce, type, actor, created_at: createdAt, size, data: json };
+  const rows = Array.from(toRuns(events, lastId, newNonce()), ({ createdAt, ...run }) => {
+    const size = Buffer.byteLength(run.events);
+    return { ...run, first_id: run.id - run.count + 1, created_at: createdAt, size };
   });
   return insertStatements('event_feed', rows);
 }
@@ -60,7 +59,7 @@ export async function readRange(
   const [row] = await db.query<[Row]>(
     `SELECT ${ofFirst('id')} AS firstId, ${ofFirst('nonce')} AS firstNonce,
       ${ofLast('id')} AS lastId, ${ofLast('nonce')} AS lastNonce,
-      COALESCE((SELECT nonce FROM event_feed WHERE id = ?), 0) AS afterNonce`,
+      COALESCE((SELECT nonce FROM event_feed WHERE id >= ? ORDER BY id LIMIT 1), 0) AS afterNonce`,
     [after?.id ?? 0],
   );
   if (after && after.id < row.firstId) throw new CursorExpired('pruned');
@@ -73,38 +72,68 @@ export async function readRange(
   };
 }
 
-/** Each type is read by itself from the index, so a rare one costs no scan past the others. */
-export function findSizes(
+/** The runs that hold the selected events, in order. */
+export async function findRuns(
   db: EntityManager,
-  { afterId, types, limit }: Selection,
+  selection: Selection,
   forceIndex: ForceIndex,
-): Promise<{ id: number; size: number }[]> {
-  const page = 'id > ? ORDER BY id LIMIT ?';
-  if (!types) return db.query(`SELECT id, size FROM event_feed WHERE ${page}`, [afterId, limit]);
-  const ofType = `SELECT id, size FROM event_feed${forceIndex('event_feed_type')} WHERE type = ? AND ${page}`;
+): Promise<FoundRun[]> {
+  const { sql, values } = selectRuns(selection, forceIndex);
+  const found: FoundRun[] = [];
+  let room = selection.limit;
+  for (const run of await db.query<FoundRun[]>(sql, values)) {
+    if (room === 0) break;
+    const count = Math.min(run.count, run.id - selection.afterId, room);
+    found.push({ ...run, count });
+    room -= count;
+  }
+  return found;
+}
+
+/** Each type is read by itself from the index, so a rare one costs no scan past the others. */
+function selectRuns({ afterId, types, limit }: Selection, forceIndex: ForceIndex): Statement {
+  const select = 'SELECT id, count, size FROM event_feed';
+  if (!types) {
+    const values = [afterId, afterId + limit + MAX_EVENTS_PER_RUN];
+    return { sql: `${select} WHERE id > ? AND id < ? ORDER BY id`, values };
+  }
+  const ofType = `${select}${forceIndex('event_feed_type')} WHERE type = ? AND id > ? ORDER BY id LIMIT ?`;
   const distinct = [...new Set(types)];
   const all = distinct.map((_, at) => `SELECT * FROM (${ofType}) type${at}`).join(' UNION ALL ');
   const values = distinct.flatMap((type) => [type, afterId, limit]);
-  return db.query(`${all} ORDER BY id LIMIT ?`, [...values, limit]);
+  return { sql: `${all} ORDER BY id LIMIT ?`, values: [...values, limit] };
 }
 
-/** `ids` must be in rising order. */
-export function findEvents(db: EntityManager, ids: number[]): Promise<StoredEvent[]> {
-  const select = 'SELECT id, nonce, type, created_at AS createdAt, actor, data FROM event_feed';
-  return selectIn(db, `${select} WHERE id`, ids, 'ORDER BY id');
+export const countOf = (runs: FoundRun[]): number => runs.reduce((sum, run) => sum + run.count, 0);
+
+/** The selected events in the first of these runs, as many runs as fit in `maxBytes`. */
+export async function findEvents(
+  db: EntityManager,
+  runs: FoundRun[],
+  { afterId, limit }: Selection,
+  maxBytes: number,
+): Promise<StoredEvent[]> {
+  const select = 'SELECT id, nonce, events FROM event_feed WHERE id';
+  const rows = await selectIn<Run>(db, select, idsWithinSize(runs, maxBytes), 'ORDER BY id');
+  const events = rows.flatMap(eventsOf).filter(({ id }) => id > afterId);
+  return events.slice(0, limit);
 }
 
-/** The ids of up to `limit` of the oldest events, up to the first that was made after `cutoff`. */
-export async function findOld(db: EntityManager, cutoff: number, limit: number): Promise<number[]> {
-  const rows = await db.query<{ id: number; createdAt: number }[]>(
-    'SELECT id, created_at AS createdAt FROM event_feed ORDER BY id LIMIT ? OFFSET 1',
+/** Up to `limit` of the oldest runs, up to the first that has an event made after `cutoff`. */
+export async function findOld(
+  db: EntityManager,
+  cutoff: number,
+  limit: number,
+): Promise<FoundRun[]> {
+  const rows = await db.query<(FoundRun & { createdAt: number })[]>(
+    'SELECT id, count, size, created_at AS createdAt FROM event_feed ORDER BY id LIMIT ? OFFSET 1',
     [limit],
   );
   const young = rows.findIndex((row) => row.createdAt > cutoff);
-  return rows.slice(0, young < 0 ? limit : young).map((row) => row.id);
+  return rows.slice(0, young < 0 ? limit : young);
 }
 
-/** The event `id` stays as the first row, so a reader that has had it can go on. */
+/** The run `id` stays as the first row, so a reader that has had all of it can go on. */
 export async function pruneThrough(tx: EntityManager, id: number): Promise<void> {
   await tx.query('DELETE FROM event_feed WHERE id < ?', [id]);
 }

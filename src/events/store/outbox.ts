@@ -6,15 +6,9 @@ import {
   type Statement,
 } from '../../platform/database/bulk-sql.js';
 import { isOfCatalog, type EventType, type EventWithActor } from '../event.js';
+import { pack, unpack, type DatedEvent, type Packed } from './packed.js';
 
 const EVENTS_PER_ROW = 500;
-
-/** A row holds a list of these. Every sale writes a level, so that has a short form of its own. */
-type Packed =
-  | [actor: string | null, sku: string, onHand: number, reserved: number]
-  | [actor: string | null, type: EventType, data: object];
-
-export type DatedEvent = EventWithActor & { createdAt: number };
 
 /** What numbering needs to know of a row before it fetches the events. */
 export interface OutboxRow {
@@ -22,21 +16,6 @@ export interface OutboxRow {
   /** 1 if it has an event of a product or a category. */
   ofCatalog: number;
   size: number;
-}
-
-function pack({ type, data, actor }: EventWithActor): Packed {
-  if (type === 'stock.changed') return [actor, data.sku, data.onHand, data.reserved];
-  return [actor, type, data];
-}
-
-function unpack(packed: Packed, createdAt: number): DatedEvent {
-  if (packed.length === 3) {
-    const [actor, type, data] = packed;
-    return { type, data, actor, createdAt } as DatedEvent;
-  }
-  const [actor, sku, onHand, reserved] = packed;
-  const data = { sku, onHand, reserved, available: onHand - reserved };
-  return { type: 'stock.changed', data, actor, createdAt };
 }
 
 function* encode(events: Iterable<EventWithActor>): Generator<{ type: EventType; json: string }> {

@@ -167,12 +167,13 @@ export function* chunks<T>(
   items: Iterable<T>,
   maxItems: number = ROWS_PER_STATEMENT,
   charactersOf: (item: T) => number = () => 0,
+  maxCharacters: number = CHARACTERS_PER_STATEMENT,
 ): Generator<T[]> {
   let chunk: T[] = [];
   let size = 0;
   for (const item of items) {
     const characters = charactersOf(item);
-    const isFull = chunk.length === maxItems || size + characters > CHARACTERS_PER_STATEMENT;
+    const isFull = chunk.length === maxItems || size + characters > maxCharacters;
     if (isFull && chunk.length > 0) {
       yield chunk;
       chunk = [];
