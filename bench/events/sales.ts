@@ -5,11 +5,12 @@ import type { Context, Row } from '../support/index.js';
 import { whileFollowing } from './reader.js';
 
 export const WARM_UP_SECONDS = 8;
-const ROUND_SECONDS = 3;
+/** Many short rounds, because a shared machine changes speed within seconds. */
+const ROUND_SECONDS = 2;
 
 const LOADS = [
-  { part: 'hot', name: 'One hot SKU', script: ordersOf(['"hot"']), rounds: 4, atLeast: 0.9 },
-  { part: 'carts', name: 'Three-line carts, uniform', script: cartsOf(SKU_COUNT), rounds: 2 },
+  { part: 'hot', name: 'One hot SKU', script: ordersOf(['"hot"']), rounds: 12, atLeast: 0.9 },
+  { part: 'carts', name: 'Three-line carts, uniform', script: cartsOf(SKU_COUNT), rounds: 6 },
 ];
 
 async function namedToken({ url, adminToken }: Cluster): Promise<string> {
