@@ -17,6 +17,11 @@ export interface CacheRead extends CachePolicy {
   key?: string | number;
   /** The data that the value is made from. A function is called only on a miss. */
   tags: readonly Tag[] | (() => readonly Tag[]);
+  /**
+   * Names an input that no tag stands for, such as a hash of the ids on a page. An entry that was
+   * loaded on another basis is only a last good copy. One that was loaded without any suits all.
+   */
+  basis?: string;
 }
 
 /** What a loader can say about its value, once it has seen the data. */

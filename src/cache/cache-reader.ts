@@ -7,7 +7,7 @@ import { CacheOverloadedError, CacheTimeoutError, CacheUnavailableError } from '
 import { EntryFetcher, type Miss } from './loading/entry-fetcher.js';
 import { CACHE_CONFIG, checkNumber, type CacheConfig } from './options.js';
 import type { CacheContext } from './context.js';
-import type { Entry } from './tiers/entry.js';
+import { suits, type Entry } from './tiers/entry.js';
 import { MemoryTier } from './tiers/memory-tier.js';
 
 export interface Answer {
@@ -27,10 +27,10 @@ export class CacheReader {
   ) {}
 
   /** The hit path, with no promise in it: a current entry that needs nothing done, if there is one. */
-  hit(key: string): Entry | undefined {
+  hit(key: string, basis?: string): Entry | undefined {
     const time = performance.now();
     if (!this.clock.isFresh(time)) return undefined;
-    const entry = this.inMemory(key, this.clock.now.version);
+    const entry = this.inMemory(key, basis, this.clock.now.version);
     return entry && time < entry.refreshAt ? entry : undefined;
   }
 
@@ -77,7 +77,7 @@ export class CacheReader {
 
   private async current(miss: Miss, signal: AbortSignal): Promise<Answer> {
     const need = await this.clock.sync();
-    const entry = this.inMemory(miss.key, need);
+    const entry = this.inMemory(miss.key, miss.read.basis, need);
     const time = performance.now();
     if (!entry || time >= entry.expiresAt) return this.fetcher.fetch(miss, need, signal);
     if (time >= entry.refreshAt) void this.fetcher.refresh(miss, entry);
@@ -94,8 +94,8 @@ export class CacheReader {
     return mayServe ? entry : undefined;
   }
 
-  private inMemory(key: string, need: number): Entry | undefined {
+  private inMemory(key: string, basis: string | undefined, need: number): Entry | undefined {
     const entry = this.memory.get(key);
-    return entry && this.clock.accepts(entry, need) ? entry : undefined;
+    return entry && suits(entry, basis) && this.clock.accepts(entry, need) ? entry : undefined;
   }
 }

@@ -13,6 +13,7 @@ import { LocalCopy, type LocalCopyOptions } from './local-copy.js';
 import { CACHE_CONFIG, checkNumber, type CacheConfig } from './options.js';
 import type { Form, Payload } from './payload.js';
 import { currentContext, runInContext, type CacheContext } from './context.js';
+import { TableWatch } from './table-watch.js';
 import { bucketsWritten, type Tag } from './tags.js';
 
 /** What a write must hand back, so that forgetting its tags does not compile. */
@@ -75,12 +76,12 @@ export class CacheService<Tx = EntityManager> implements OnApplicationBootstrap 
   async read<T>(read: CacheRead, loader: Loader<T>): Promise<Cached<T>> {
     const key = keyOf(read);
     const { entry, source } = await this.find(key, read, loader, 'response');
-    return new Cached(entry.payload, source, key);
+    return new Cached(entry.payload, source, key, this.peek.bind(this, key, read.basis));
   }
 
   /** For a server's own hit path: the payload under a `Cached.key`, if it is current and not null. */
-  peek(key: string): Payload | undefined {
-    const payload = this.reader.hit(key)?.payload;
+  peek(key: string, basis?: string): Payload | undefined {
+    const payload = this.reader.hit(key, basis)?.payload;
     if (!payload || payload.isNull) return undefined;
     this.counters.reads.memory++;
     return payload;
@@ -124,6 +125,11 @@ export class CacheService<Tx = EntityManager> implements OnApplicationBootstrap 
     return new IdFilter(table, source, this.clock, this.counters);
   }
 
+  /** Tells which rows of such a table may have changed, for state that is derived from all of them. */
+  watchTable(table: string, source: IdSource): TableWatch {
+    return new TableWatch(table, source, this.clock);
+  }
+
   /** A value that this process keeps for itself, outside both tiers. Make each one once. */
   localCopy<T extends object>(options: LocalCopyOptions<T>): LocalCopy<T> {
     checkNumber('ttlSeconds', options.ttlSeconds);
@@ -139,7 +145,7 @@ export class CacheService<Tx = EntityManager> implements OnApplicationBootstrap 
   ): Answer | Promise<Answer> {
     const context = currentContext();
     this.assertNoTransaction(context, 'A cached read');
-    const entry = this.reader.hit(key);
+    const entry = this.reader.hit(key, read.basis);
     if (entry) return this.deliver(context, { entry, source: 'memory' });
     const answer = this.reader.answer({ key, read, loader, form }, context);
     return answer.then((found) => this.deliver(context, found));

@@ -10,6 +10,8 @@ export class Cached<T> {
     readonly payload: Payload,
     readonly source: Source,
     readonly key?: string,
+    /** For a server's own hit path: what the same read would give now, if that takes no wait. */
+    readonly peek?: () => Payload | undefined,
   ) {}
 
   /** What the body of a `@CacheableResponse` method returns. `null` means "there is no such thing". */

@@ -18,7 +18,7 @@ export { CacheClockMigration } from './typeorm/cache-clock-migration.js';
 export type { PollRow } from './typeorm/clock-sql.js';
 export { TypeOrmClockStore, type TypeOrmWriteOptions } from './typeorm/typeorm-clock-store.js';
 
-// Optional: HTTP responses, the id filter, local copies and the binary log.
+// Optional: HTTP responses, the id filter, local copies, table watches and the binary log.
 export { BinlogFollower } from './binlog/binlog-follower.js';
 export type { BinlogOptions } from './binlog/binlog-options.js';
 export type { OutsideChanges, RowChange } from './binlog/outside-changes.js';
@@ -28,3 +28,5 @@ export { represent, type Representation } from './http/representation.js';
 export type { IdFilter, IdSource } from './id-filter.js';
 export type { LocalCopy, LocalCopyOptions } from './local-copy.js';
 export type { Payload } from './payload.js';
+export type { Stamp } from './clock/stamp.js';
+export type { TableChanges, TableWatch } from './table-watch.js';

@@ -23,7 +23,7 @@ const ALL_BUCKET = 0;
  */
 const MAX_ROWS_PER_TABLE = 5000;
 
-const bucketOf = (text: string): number => 1 + (crc32(text) % (BUCKET_COUNT - 1));
+export const bucketOf = (text: string): number => 1 + (crc32(text) % (BUCKET_COUNT - 1));
 const anyRowOf = (table: string): number => bucketOf(`${table}:any`);
 const everyRowOf = (table: string): number => bucketOf(`${table}:every`);
 const tableOf = (tag: Tag): string => tag.replace(/:.*/, '');

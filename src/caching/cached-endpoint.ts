@@ -13,7 +13,7 @@ import { CachedResponseInterceptor, type Cached } from '../cache/index.js';
 import { Endpoint, type EndpointOptions } from '../platform/http/endpoint.js';
 import { HitShortcut, PUBLIC_CACHE_CONTROL } from './hit-shortcut.js';
 
-/** Lets browsers keep a public answer, and tells the shortcut which entry its URL means. */
+/** Lets browsers keep a public answer, and tells the shortcut how to find it again. */
 @Injectable()
 class PublicAnswers implements NestInterceptor<Cached<unknown>> {
   constructor(private readonly shortcut: HitShortcut) {}
@@ -21,10 +21,10 @@ class PublicAnswers implements NestInterceptor<Cached<unknown>> {
   intercept(context: ExecutionContext, next: CallHandler<Cached<unknown>>): Observable<unknown> {
     const reply = context.switchToHttp().getResponse<FastifyReply>();
     return next.handle().pipe(
-      tap(({ key, source }) => {
+      tap(({ peek, source }) => {
         reply.header('cache-control', PUBLIC_CACHE_CONTROL);
         // Only a URL that has come back is worth remembering.
-        if (key && source === 'memory') this.shortcut.learn(reply.request, key);
+        if (peek && source === 'memory') this.shortcut.learn(reply.request, peek);
       }),
     );
   }
@@ -32,7 +32,7 @@ class PublicAnswers implements NestInterceptor<Cached<unknown>> {
 
 /**
  * An `@Endpoint` whose handler returns a `Cached`, sent with its ETag and `Cache-Status`.
- * If it is public, the entry must depend on the URL alone: later hits skip the handler.
+ * If it is public, later hits on the URL skip the handler, and ask the answer's `peek`.
  */
 export function CachedEndpoint(options: EndpointOptions): MethodDecorator {
   return applyDecorators(

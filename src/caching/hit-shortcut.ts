@@ -3,7 +3,7 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
 import { LRUCache } from 'lru-cache';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { CacheService, represent } from '../cache/index.js';
+import { represent, type Payload } from '../cache/index.js';
 import { SETTINGS, type Settings } from '../platform/config/settings.js';
 import type { HttpAdapter } from '../platform/http/http-adapter.js';
 import { requestIdOf, type RouteTraffic } from '../platform/http/traffic.js';
@@ -14,24 +14,25 @@ export const PUBLIC_CACHE_CONTROL = 'public, no-cache';
 const MAX_URLS = 10_000;
 const MAX_URL_LENGTH = 512;
 
+type Peek = () => Payload | undefined;
+
 /**
  * Answers memory hits straight from Node's request, before Fastify and Nest.
  *
- * It knows no routes. Once a controller has answered a public URL with a cache entry, the same URL
- * means the same entry. Anything but a plain hit goes on to that controller.
+ * It knows no routes. Once a controller has answered a public URL from memory, that answer's `peek`
+ * says what the same URL gets. Anything but a plain hit goes on to that controller.
  */
 @Injectable()
 export class HitShortcut implements OnModuleInit {
   private readonly vary: string;
   private readonly usesCors: boolean;
-  private readonly known = new LRUCache<string, { key: string; traffic: RouteTraffic }>({
+  private readonly known = new LRUCache<string, { peek: Peek; traffic: RouteTraffic }>({
     max: MAX_URLS,
   });
 
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly host: HttpAdapterHost<HttpAdapter>,
-    private readonly cache: CacheService,
   ) {
     this.usesCors = settings.CORS_ORIGINS.length > 0;
     this.vary = this.usesCors ? 'Accept-Encoding, Origin' : 'Accept-Encoding';
@@ -42,16 +43,16 @@ export class HitShortcut implements OnModuleInit {
     this.host.httpAdapter?.useShortcut((request, response) => this.answer(request, response));
   }
 
-  learn(request: FastifyRequest, key: string): void {
+  learn(request: FastifyRequest, peek: Peek): void {
     if (request.method !== 'GET' || request.url.length > MAX_URL_LENGTH) return;
-    this.known.set(request.url, { key, traffic: this.host.httpAdapter.trafficOf(request) });
+    this.known.set(request.url, { peek, traffic: this.host.httpAdapter.trafficOf(request) });
   }
 
   private answer(request: IncomingMessage, response: ServerResponse): boolean {
     if (request.method !== 'GET' || (this.usesCors && request.headers.origin)) return false;
     const known = this.known.get(request.url!);
-    const payload = known && this.cache.peek(known.key);
-    if (!payload) return false;
+    const payload = known?.peek();
+    if (!known || !payload) return false;
 
     const { status, headers, body } = represent(payload, 'memory', request.headers, this.vary);
     const requestId = requestIdOf(request);

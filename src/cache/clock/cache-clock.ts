@@ -72,6 +72,11 @@ export class CacheClock {
     return true;
   }
 
+  /** Of the last write to the bucket that this replica has seen. */
+  versionOf(bucket: number): number {
+    return this.versions[bucket]!;
+  }
+
   /**
    * A hash of the buckets' versions. An entry in Redis carries it, because its stamp cannot tell
    * that the database was restored:

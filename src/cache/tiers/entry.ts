@@ -4,6 +4,7 @@ import type { Payload } from '../payload.js';
 /** A cached value. Its times are on `performance.now()`. */
 export interface Entry extends Stamped {
   readonly payload: Payload;
+  readonly basis?: string;
   /** From here on, a read also starts a refresh in the background. Never after `expiresAt`. */
   refreshAt: number;
   /** From here on, it serves only as a last good copy. Never after `validUntil`. */
@@ -11,4 +12,9 @@ export interface Entry extends Stamped {
   /** From here on, it serves nobody. Infinity, unless its loader said otherwise. */
   readonly validUntil: number;
   failedRefreshes?: number;
+}
+
+/** Whether an entry suits a read with this `CacheRead.basis`. */
+export function suits(entry: Entry, basis: string | undefined): boolean {
+  return entry.basis === undefined || entry.basis === basis;
 }

@@ -24,6 +24,7 @@ interface Header {
   version: number;
   digest: string;
   buckets: readonly number[];
+  basis?: string;
   lifeMs: number;
   refreshBeforeMs: number;
   /** Null for no limit. */
@@ -80,13 +81,14 @@ export class RedisTier implements OnApplicationShutdown {
   }
 
   async set(key: string, entry: SharedEntry): Promise<void> {
-    const { payload, version, digest, buckets, refreshAt, expiresAt, validUntil } = entry;
+    const { payload, version, digest, buckets, basis, refreshAt, expiresAt, validUntil } = entry;
     const lifeMs = Math.floor(expiresAt - performance.now());
     if (lifeMs <= 0 || payload.body.length > MAX_VALUE_BYTES) return;
     const text = JSON.stringify({
       version,
       digest,
       buckets,
+      basis,
       lifeMs,
       refreshBeforeMs: Math.round(expiresAt - refreshAt),
       validAfterMs: validUntil === Infinity ? null : Math.floor(validUntil - expiresAt),

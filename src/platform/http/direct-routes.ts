@@ -5,13 +5,14 @@ import type { z } from 'zod';
 import { sendProblem } from './problem.filter.js';
 import { validate } from './validation.pipe.js';
 
-export type DirectMethod = (body: unknown, reply: FastifyReply) => Promise<void>;
+export type DirectMethod = (input: unknown, reply: FastifyReply) => Promise<void>;
 
 /** A controller method that Fastify calls itself. See `direct` in `EndpointOptions`. */
 export interface DirectRoute {
   controller: Type<object>;
   method: DirectMethod;
-  body: z.ZodType;
+  /** Of the query for a GET, and otherwise of the body. */
+  input: z.ZodType;
   status: number;
 }
 
@@ -20,12 +21,13 @@ export function addDirectRoutes(fastify: FastifyInstance): void {
   fastify.addHook('onRoute', (route: RouteOptions) => {
     const direct = route.config?.direct;
     if (!direct) return;
+    const part = route.method === 'GET' || route.method === 'HEAD' ? 'query' : 'body';
     let controller: object | undefined;
     route.handler = (request, reply): void => {
       controller ??= fastify.controllerOf(direct.controller);
-      const body = validate(direct.body, request.body, 'body');
+      const input = validate(direct.input, request[part], part);
       direct.method
-        .call(controller, body, reply.status(direct.status))
+        .call(controller, input, reply.status(direct.status))
         .catch((error: unknown) => sendProblem(reply, error));
     };
   });

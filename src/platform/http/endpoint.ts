@@ -41,8 +41,9 @@ export interface EndpointOptions {
   /** The body is a file, left unread in `request.raw`. */
   upload?: boolean;
   /**
-   * For checkout, where Nest's pipeline would be a large share of the cost: Fastify calls the method
-   * itself, with the body that this schema gives and the reply. No pipe or interceptor runs.
+   * For checkout and search, where Nest's pipeline would be a large share of the cost: Fastify calls
+   * the method itself, with the body (or a GET's query) that this schema gives, and the reply. No
+   * pipe or interceptor runs.
    */
   direct?: z.ZodType;
   /** The route's own refusals: `{ 404: ['product_not_found'] }`. */
@@ -64,7 +65,7 @@ export function Endpoint(options: EndpointOptions): MethodDecorator {
     const direct = options.direct && {
       controller: target.constructor as Type<object>,
       method: descriptor.value as DirectMethod,
-      body: options.direct,
+      input: options.direct,
       status,
     };
     RouteConfig({ access, scopes, upload, direct })(target, name, descriptor);
