@@ -97,12 +97,13 @@ test('an order whose write is delayed past the end is refused, as its retry was'
   const write = wire.intercept({ match: 'INSERT INTO stock_operation', action: 'hold' });
   const first = sale.buy(1, { key: 'delayed' });
   await lock.hit;
-  await shop.sql('UPDATE stock_sale SET ends_at = ? WHERE id = ?', [Date.now() + 1000, sale.id]);
+  const endsAt = Date.now() + 500;
+  await shop.sql('UPDATE stock_sale SET ends_at = ? WHERE id = ?', [endsAt, sale.id]);
   lock.release();
-  // A machine that stalls for that second has the order refused without a write.
+  // A machine that stalls until the end has the order refused without a write.
   await Promise.race([write.hit, first]);
   await ordersAreScreened(sale.line(1));
-  await eventually(async () => (await sale.buy(10)).body.code).toBe('sale_ended');
+  await eventually(Date.now).toBeGreaterThan(endsAt);
   expect((await sale.buy(1, { key: 'delayed' })).body.code).toBe('sale_ended');
   write.release();
   expect((await first).body.code).toBe('sale_ended');
