@@ -1,7 +1,14 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { inProject, startReplica } from '../../scripts/harness/index.js';
+import {
+  freePort,
+  inProject,
+  startProcess,
+  startReplica,
+  tempFolder,
+} from '../../scripts/harness/index.js';
+import { clientOf } from '../support/shop.js';
 import { runAsWritten } from './support.js';
 
 const read = (path: string) => readFileSync(inProject(path), 'utf8');
@@ -12,6 +19,29 @@ test("the README's tour works as written", async () => {
   const [, tour] = /## A tour.*?```sh\n(.*?)```/s.exec(read('README.md'))!;
 
   await runAsWritten(tour, replica);
+});
+
+test("the README's one command starts an empty shop, and leaves the demo's data alone", async () => {
+  const [, command] = /## Your own shop.*?```sh\n(.*?)\n```/s.exec(read('README.md'))!;
+  const folder = tempFolder('newcomer');
+  for (const name of ['package.json', 'dist'])
+    symlinkSync(inProject(name), join(folder.path, name));
+  const PORT = String(await freePort());
+  const env = {
+    PATH: `${dirname(process.execPath)}:${process.env.PATH}`,
+    HOME: folder.path,
+    PORT,
+    npm_config_update_notifier: 'false',
+  };
+  const shop = startProcess('sh', ['-c', command!], { cwd: folder.path, env });
+  onTestFinished(async () => void (await shop.stop(), await folder.remove()));
+  await shop.waitForOutput(/Listening on/);
+
+  const token = readFileSync(join(folder.path, 'data/my-shop/admin-token'), 'utf8').trim();
+  const admin = clientOf(`http://127.0.0.1:${PORT}`, token);
+  await admin.get('/admin/categories').expect(200, []);
+  await admin.get('/admin/products').expect(200, { items: [], nextCursor: null });
+  expect(readdirSync(join(folder.path, 'data'))).toEqual(['my-shop']);
 });
 
 test('every link between the pages leads somewhere', () => {

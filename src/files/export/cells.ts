@@ -1,4 +1,5 @@
 import { exactCell, exactValue } from '../reading/marks.js';
+import { ROUNDED } from '../reading/numbers.js';
 import { oneLine } from '../reading/text.js';
 
 // Writes values so that a spreadsheet leaves them alone, and an import reads them as they were.
@@ -21,8 +22,6 @@ const NUMBER_OR_DATE = new RegExp(
 );
 /** A spreadsheet saves these in capitals, or in its own language. */
 const BOOLEAN = /^(true|false)$/i;
-/** An import takes this for a long number that a spreadsheet has rounded. */
-const EXPONENT = /^\d.*E\+\d+$/i;
 
 function isConverted(text: string): boolean {
   return (NUMBER_OR_DATE.test(text) && !SHORT_INTEGER.test(text)) || BOOLEAN.test(text);
@@ -57,7 +56,7 @@ export function text(value: string | null): string {
 /** A SKU, an id or an option's value, before which an import drops any apostrophe. */
 export function code(value: string | null): string {
   if (value === null) return '';
-  if (!isTidyLine(value) || EXPONENT.test(value)) return exactCell(value);
+  if (!isTidyLine(value) || ROUNDED.test(value)) return exactCell(value);
   return FORMULA.test(value) || isConverted(value) ? `'${value}` : value;
 }
 

@@ -6,6 +6,9 @@ export type Convention = Partial<Record<Mark, 'decimal' | 'thousands'>>;
 /** A number in plain digits, such as `-1234.5`, or why the text is not one. */
 export type Reading = { plain: string } | { fault: string };
 
+/** What a spreadsheet leaves of a long code that it took for a number. */
+export const ROUNDED = /^\d([.,]\d+)?E\+\d+$/i;
+
 const TWO_READINGS = /^[1-9]\d{0,2}([.,])\d{3}$/;
 const UNGROUPED = /^(\d*)(?:[.,](\d*))?(?:e([+-]?\d{1,2}))?$/i;
 /** Groups of two are India's: 1,23,456. */

@@ -1,9 +1,9 @@
-import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyContextConfig, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { hash } from 'node:crypto';
 import type { Settings } from '../config/settings.js';
 import { Problem } from '../problem.js';
 import { SETTINGS_ACTOR_PREFIX, type Caller } from './actor.js';
-import { accessOf, opens, SETTINGS_SCOPES, type Scope } from './scopes.js';
+import { opens, SETTINGS_SCOPES } from './scopes.js';
 
 /** Begins every named token. Any other token is judged without the database. */
 export const NAMED_TOKEN_PREFIX = 'cst_';
@@ -46,19 +46,18 @@ export class AccessCheck {
 
   /** Checkout passes through here, so the usual case has one hash and no promise. */
   private check(request: FastifyRequest, reply: FastifyReply, done: (error?: Error) => void): void {
-    const { access, scopes = ['admin'] } = request.routeOptions.config;
-    if (request.is404 || access === 'public') return done();
+    const route = request.routeOptions.config;
+    if (request.is404 || route.access === 'public') return done();
     reply.header('cache-control', 'private, no-store');
 
     const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
     const digest = digestOf(token);
     const caller = this.inSettings.get(digest);
-    if (caller || !token.startsWith(NAMED_TOKEN_PREFIX))
-      return done(admit(request, scopes, caller));
+    if (caller || !token.startsWith(NAMED_TOKEN_PREFIX)) return done(admit(request, route, caller));
 
     const named = this.namedTokens.peek();
-    if (named) return done(admit(request, scopes, named.get(digest)));
-    this.namedTokens.get().then((loaded) => done(admit(request, scopes, loaded.get(digest))), done);
+    if (named) return done(admit(request, route, named.get(digest)));
+    this.namedTokens.get().then((loaded) => done(admit(request, route, loaded.get(digest))), done);
   }
 
   private grant(kind: keyof typeof SETTINGS_SCOPES, tokens: string[]): void {
@@ -72,14 +71,14 @@ export class AccessCheck {
 /** Returns the refusal, if there is one. A known caller is noted either way, for the log. */
 function admit(
   request: FastifyRequest,
-  scopes: readonly Scope[],
+  { access = 'admin', scopes = ['admin'] }: FastifyContextConfig,
   caller: Caller | undefined,
 ): Problem | undefined {
   if (!caller) {
     return new Problem(401, 'unauthorized', 'Send a valid token as "Authorization: Bearer …".');
   }
   request.caller = caller;
-  if (opens(caller.scopes, scopes)) return undefined;
-  const needed = caller.isNamed ? `scope ${scopes.join(' or ')}` : `${accessOf(scopes)} token`;
+  if (opens(caller.scopes, access === 'admin' && !caller.isNamed ? [] : scopes)) return undefined;
+  const needed = caller.isNamed ? `scope ${scopes.join(' or ')}` : `${access} token`;
   return new Problem(403, 'forbidden', `This route needs the ${needed}.`);
 }

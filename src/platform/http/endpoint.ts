@@ -32,8 +32,11 @@ export interface EndpointOptions {
   description?: string;
   /** The scope that a token needs, or several of which it needs one. The default is `admin`. */
   scope?: Scope | readonly Scope[];
-  /** In place of a scope, for a route that needs no token. */
-  access?: 'public';
+  /**
+   * `public` stands in place of a scope, for a route that needs no token. `admin` keeps the
+   * settings' weaker tokens out of a route, although they have its scope.
+   */
+  access?: 'public' | 'admin';
   /** Refuses every query parameter. Not for a direct route. */
   noQuery?: boolean;
   status?: number;
