@@ -1,0 +1,69 @@
+import { MAX_FACETS } from '../limits.js';
+import type { Tables } from '../tables/tables.js';
+import type { Facets, FacetValue } from '../types.js';
+import { isOption, type Selection } from './filters.js';
+import { LabelCounts } from './label-counts.js';
+import { priceRangeOf } from './price-range.js';
+
+const ALWAYS_IN_ALL = ['category', 'vendor', 'tag', 'price'];
+
+export interface Selections {
+  /** What passes every filter. */
+  result: Selection;
+  /** The facets that have a filter. */
+  filtered: string[];
+  /** What passes every filter but that of one facet. */
+  without: (facet: string) => Selection;
+}
+
+/**
+ * A facet leaves out its own filter, so that a shopper who has chosen one vendor still sees the
+ * others. That takes a pass for each facet with a filter, and one for all the rest.
+ */
+export function countFacets(tables: Tables, wanted: string[] | 'all', from: Selections): Facets {
+  const isFiltered = (facet: string): boolean => from.filtered.includes(facet);
+  const isWanted = (facet: string): boolean => wanted === 'all' || wanted.includes(facet);
+  const others = wanted === 'all' ? wanted : wanted.filter((facet) => !isFiltered(facet));
+
+  const values = countValues(tables, from.result, others);
+  for (const facet of from.filtered.filter((each) => each !== 'price' && isWanted(each))) {
+    values.set(facet, countValues(tables, from.without(facet), [facet]).get(facet) ?? []);
+  }
+  const names = wanted === 'all' ? namesOfAll(values, from.filtered) : wanted;
+  const facets: Facets = {};
+  for (const facet of new Set(names)) {
+    if (facet !== 'price') facets[facet] = values.get(facet) ?? [];
+    else facets.price = priceRangeOf(tables, isFiltered(facet) ? from.without(facet) : from.result);
+  }
+  return facets;
+}
+
+function countValues(
+  tables: Tables,
+  selection: Selection,
+  facets: string[] | 'all',
+): Map<string, FacetValue[]> {
+  const values = new Map<string, FacetValue[]>();
+  const hasOptions = facets === 'all' || facets.some(isOption);
+  const hasOthers = facets === 'all' || facets.some((each) => each !== 'price' && !isOption(each));
+  if (!hasOptions && !hasOthers) return values;
+
+  const counts = new LabelCounts(tables);
+  if (hasOptions) counts.countOptions(selection);
+  if (hasOthers) counts.countProducts(selection);
+  for (const [facet, labels] of counts.byFacet()) {
+    if (facets === 'all' || facets.includes(facet)) values.set(facet, counts.mostFrequent(labels));
+  }
+  return values;
+}
+
+/** The four that every shop has, those with a filter, and then those with the highest counts. */
+function namesOfAll(values: Map<string, FacetValue[]>, filtered: string[]): string[] {
+  const sums = [...values].map(([facet, each]) => ({
+    facet,
+    sum: each.reduce((sum, { count }) => sum + count, 0),
+  }));
+  sums.sort((a, b) => b.sum - a.sum || (a.facet < b.facet ? -1 : 1));
+  const names = new Set([...ALWAYS_IN_ALL, ...filtered, ...sums.map(({ facet }) => facet)]);
+  return [...names].slice(0, MAX_FACETS);
+}

@@ -1,0 +1,94 @@
+import { fold } from '../../../catalog/products/fold.js';
+import { searchWords } from '../../../catalog/products/listing/filters.js';
+import type { Bitset } from '../collections/bitset.js';
+import { firstOf, type Order } from '../collections/first-of.js';
+import { prefixOf } from '../tables/products.js';
+import type { Tables } from '../tables/tables.js';
+import { wordsOf } from '../text/words.js';
+import type { ListPlace, ListRequest } from '../types.js';
+import { Matches } from './matches.js';
+import { compareName, orderOf } from './orders.js';
+
+/**
+ * A page of `/products`. Its words are stricter than those of a search: punctuation counts, and
+ * options, attributes and categories do not. So a search finds the candidates, and only those that
+ * would be on the page are read and checked.
+ */
+export function list(tables: Tables, request: ListRequest): ListPlace[] | null {
+  const { categoryId, withHiddenCategories = false, sort, count } = request;
+  if (categoryId !== undefined && !tables.categories.has(categoryId, withHiddenCategories)) {
+    return null;
+  }
+  const words = searchWords(request.q ?? '');
+  const order = orderOf(tables.products, sort, tables.variants.lowestRegularPrices);
+  let slots = candidatesOf(tables, request, words).toArray();
+
+  const page: ListPlace[] = [];
+  let { after } = request;
+  // Each round takes more, in case many candidates fail.
+  for (let size = count; ; size *= 8) {
+    if (after) slots = slotsAfter(tables, slots, order, after);
+    const next = firstOf(slots, size, order);
+    for (const slot of next) {
+      if (page.length < count && hasWords(tables, slot, words))
+        page.push(placeOf(tables, slot, sort));
+    }
+    if (page.length === count || next.length < size) return page;
+    after = placeOf(tables, next.at(-1)!, sort);
+  }
+}
+
+function candidatesOf(tables: Tables, request: ListRequest, words: string[]): Bitset {
+  const { categoryId, withHiddenCategories = false } = request;
+  const candidates = tables.products.all.copy();
+  for (const flag of ['published', 'listed'] as const) {
+    if (request[flag] === true) candidates.and(tables.products[flag]);
+    if (request[flag] === false) candidates.andNot(tables.products[flag]);
+  }
+  if (categoryId !== undefined) {
+    candidates.and(tables.categories.productsIn(categoryId, withHiddenCategories));
+  }
+  for (const text of new Set(words.flatMap(wordsOf).map((word) => word.text))) {
+    const matches = new Matches(tables, ['vendor', 'tag']).addWord(text).addSkus(text, candidates);
+    if (candidates.and(matches.products()).isEmpty()) break;
+  }
+  return candidates;
+}
+
+function hasWords(tables: Tables, slot: number, words: string[]): boolean {
+  if (words.length === 0) return true;
+  const name = tables.products.nameKeys.getText(slot);
+  const rest = words.filter((word) => !name.includes(word));
+  if (rest.length === 0) return true;
+  const labels = [...tables.valuesOf(slot, 'vendor'), ...tables.valuesOf(slot, 'tag')];
+  const keywords = fold([...labels, ...tables.skus.get(slot)].join(' '));
+  return rest.every((word) => keywords.includes(word));
+}
+
+function placeOf(
+  { products, variants }: Tables,
+  slot: number,
+  sort: ListRequest['sort'],
+): ListPlace {
+  const id = products.ids.values[slot]!;
+  if (sort === 'id' || sort === 'newest') return { id };
+  if (sort === 'name') return { key: products.nameKeys.getText(slot), id };
+  return { key: variants.lowestRegularPrices.values[slot]!, id };
+}
+
+/** It overwrites `slots`. */
+function slotsAfter(tables: Tables, slots: Int32Array, order: Order, place: ListPlace): Int32Array {
+  const { nameKeys, ids } = tables.products;
+  const name = typeof place.key === 'string' ? Buffer.from(place.key) : undefined;
+  const key = name ? prefixOf(name) : Number(place.key ?? place.id);
+  let length = 0;
+  for (let at = 0; at < slots.length; at++) {
+    const slot = slots[at]!;
+    const difference =
+      order.keys[slot]! - key ||
+      (name && compareName(nameKeys, slot, name, 0, name.length)) ||
+      ids.values[slot]! - place.id;
+    if (order.sign * difference > 0) slots[length++] = slot;
+  }
+  return slots.subarray(0, length);
+}

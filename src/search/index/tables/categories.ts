@@ -1,0 +1,114 @@
+import { LRUCache } from 'lru-cache';
+import { MAX_DEPTH } from '../../../catalog/categories/tree-rules.js';
+import { Bitset } from '../collections/bitset.js';
+import type { IndexedCategory } from '../types.js';
+import type { Label, Labels } from './labels.js';
+
+/** The products of a subtree with more categories than this are gathered once, and then kept current. */
+const LARGE_SUBTREE = 32;
+const MAX_KEPT_SUBTREES = 128;
+
+/**
+ * The category tree. A product has labels only for the categories that it is linked to, so hiding,
+ * moving or renaming a category changes no product.
+ */
+export class Categories {
+  /** By label: the label of the category above it in the public tree, or 0. It may be too short. */
+  parents = new Int32Array(0);
+
+  private rows = new Map<number, IndexedCategory>();
+  private children = new Map<number | null, IndexedCategory[]>();
+  private publicLabels = new Set<Label>();
+  private readonly subtrees = new LRUCache<number, Bitset>({ max: MAX_KEPT_SUBTREES });
+
+  constructor(private readonly labels: Labels) {}
+
+  /** True if the tree was another before. */
+  replace(rows: IndexedCategory[]): boolean {
+    if (rows.length === this.rows.size && rows.every((row) => this.holds(row))) return false;
+    this.rows = new Map();
+    this.children = new Map();
+    for (const { id, parentId, name, visible } of rows) {
+      const row = { id, parentId, name, visible };
+      this.rows.set(id, row);
+      if (!this.children.has(parentId)) this.children.set(parentId, []);
+      this.children.get(parentId)!.push(row);
+    }
+    this.labelPublicTree();
+    this.subtrees.clear();
+    return true;
+  }
+
+  has(id: number, withHidden: boolean): boolean {
+    if (withHidden) return this.rows.has(id);
+    return this.labels.find('category', id)?.isPublicCategory ?? false;
+  }
+
+  /** The products in a category or below it. The caller must not change the set. */
+  productsIn(id: number, withHidden: boolean): Bitset {
+    const kept = withHidden ? undefined : this.subtrees.get(id);
+    if (kept) return kept;
+    const products = new Bitset();
+    if (!this.has(id, withHidden)) return products;
+
+    // A set visits what is added to it meanwhile, and visits nothing twice if SQL has made a cycle.
+    const subtree = new Set([id]);
+    for (const each of subtree) {
+      this.labels.find('category', each)?.products.addTo(products);
+      for (const child of this.children.get(each) ?? []) {
+        if (this.has(child.id, withHidden)) subtree.add(child.id);
+      }
+    }
+    if (!withHidden && subtree.size > LARGE_SUBTREE) this.subtrees.set(id, products);
+    return products;
+  }
+
+  /** The ids of the public categories among these labels, and of all above them. */
+  lineageOf(labels: number[]): number[] {
+    const ids: number[] = [];
+    for (const first of labels) {
+      if (!this.labels.get(first).isPublicCategory) continue;
+      for (let number = first; number !== 0; number = this.parents[number]!) {
+        ids.push(this.labels.get(number).value as number);
+      }
+    }
+    return ids;
+  }
+
+  /** Records that a product's lineage has changed. */
+  move(slot: number, before: number[], after: number[]): void {
+    for (const id of before) this.subtrees.peek(id)?.delete(slot);
+    for (const id of after) this.subtrees.peek(id)?.add(slot);
+  }
+
+  private holds({ id, parentId, name, visible }: IndexedCategory): boolean {
+    const row = this.rows.get(id);
+    return row?.parentId === parentId && row.name === name && row.visible === visible;
+  }
+
+  /** From the roots down, so it never meets a cycle or an orphan. */
+  private labelPublicTree(): void {
+    const before = this.publicLabels;
+    this.publicLabels = new Set();
+    this.parents = new Int32Array(this.labels.limit + this.rows.size);
+    const visit = (parentId: number | null, parentLabel: number, depth: number): void => {
+      for (const { id, name, visible } of this.children.get(parentId) ?? []) {
+        if (!visible) continue;
+        const label = this.labels.findOrAdd('category', id);
+        label.isPublicCategory = true;
+        this.labels.setText(label, name);
+        this.publicLabels.add(label);
+        this.parents[label.number] = parentLabel;
+        if (depth < MAX_DEPTH) visit(id, label.number, depth + 1);
+      }
+    };
+    visit(null, 0, 1);
+
+    for (const label of before) {
+      if (this.publicLabels.has(label)) continue;
+      label.isPublicCategory = false;
+      this.labels.setText(label, '');
+      this.labels.forgetIfUnused(label);
+    }
+  }
+}

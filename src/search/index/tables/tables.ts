@@ -1,0 +1,26 @@
+import { Categories } from './categories.js';
+import { Labels } from './labels.js';
+import { Products } from './products.js';
+import { Skus } from './skus.js';
+import { Variants } from './variants.js';
+import { Vocabulary } from './vocabulary.js';
+
+/** All that an index holds. `SearchIndex` writes it, and the queries read it. */
+export class Tables {
+  readonly products = new Products();
+  readonly variants = new Variants();
+  readonly skus = new Skus();
+  readonly vocabulary = new Vocabulary();
+  readonly labels = new Labels(this.vocabulary);
+  readonly categories = new Categories(this.labels);
+
+  /** A product's values for one facet, which is not an option. */
+  valuesOf(slot: number, facet: string): string[] {
+    const values: string[] = [];
+    for (const number of this.products.labels.get(slot)) {
+      const label = this.labels.get(number);
+      if (label.facet === facet) values.push(label.text);
+    }
+    return values;
+  }
+}

@@ -1,0 +1,115 @@
+import { Column } from '../collections/column.js';
+import { PackedLists } from '../collections/packed-lists.js';
+import type { IndexedVariant } from '../types.js';
+
+/** A variant's flags. One that a sale withholds has stock, but is not in stock. */
+export const IN_STOCK = 1;
+export const ON_SALE = 2;
+const HAS_STOCK = 4;
+
+const NO_PRICE = -Infinity;
+
+/** What sales do to SKUs at this moment. */
+export interface SaleTerms {
+  prices: ReadonlyMap<string, number>;
+  withheld: ReadonlySet<string>;
+}
+
+export interface Offer {
+  minPrice: number | null;
+  maxPrice: number | null;
+  compareAtPrice: number | null;
+  inStock: boolean;
+}
+
+/** The prices, flags and options of each product's variants, in the order of the variants. */
+export class Variants {
+  /** What a buyer pays now. */
+  readonly prices = new PackedLists((length) => new Float64Array(length));
+  /** At the same positions as `prices`. */
+  readonly flags = new PackedLists((length) => new Uint8Array(length));
+  /** The labels of the options: equally many for each of a product's variants, filled up with 0. */
+  readonly options = new PackedLists((length) => new Int32Array(length));
+  /** The lowest of each product, or 0 if it has no variants. */
+  readonly lowestPrices = new Column();
+  readonly lowestRegularPrices = new Column();
+
+  sales: SaleTerms = { prices: new Map(), withheld: new Set() };
+
+  /** Two for each variant: its regular price, and its compare-at price. */
+  private readonly listPrices = new PackedLists((length) => new Float64Array(length));
+
+  /** True if the lowest regular price was another before. */
+  set(slot: number, variants: IndexedVariant[], optionLabels: number[][]): boolean {
+    const width = optionLabels.reduce((most, { length }) => Math.max(most, length), 0);
+    const options: number[] = [];
+    const listPrices: number[] = [];
+    variants.forEach(({ price, compareAtPrice }, position) => {
+      listPrices.push(price, compareAtPrice ?? NO_PRICE);
+      for (let at = 0; at < width; at++) options.push(optionLabels[position]![at] ?? 0);
+    });
+    const prices = variants.map(({ price }) => price);
+    this.options.set(slot, options);
+    this.listPrices.set(slot, listPrices);
+    this.prices.set(slot, prices);
+    this.flags.set(
+      slot,
+      variants.map(({ inStock }) => (inStock ? HAS_STOCK : 0)),
+    );
+
+    const isChanged = this.lowestRegularPrices.set(slot, this.lowestPriceOf(slot));
+    variants.forEach(({ sku }, position) => this.applySales(slot, position, sku));
+    this.updateLowestPrice(slot);
+    return isChanged;
+  }
+
+  /** True if the variant's stock was otherwise before. */
+  setStock(slot: number, position: number, sku: string, hasStock: boolean): boolean {
+    const flags = this.flags.values(slot);
+    const at = this.flags.start(slot) + position;
+    if (Boolean(flags[at]! & HAS_STOCK) === hasStock) return false;
+    flags[at]! ^= HAS_STOCK;
+    this.applySales(slot, position, sku);
+    return true;
+  }
+
+  /** Works out a variant's price and flags anew. Call `updateLowestPrice` when all are done. */
+  applySales(slot: number, position: number, sku: string): void {
+    const [regular, compareAt] = this.listPricesOf(slot, position);
+    const salePrice = this.sales.prices.get(sku);
+    const at = this.prices.start(slot) + position;
+    this.prices.values(slot)[at] = salePrice ?? regular;
+
+    const flags = this.flags.values(slot);
+    flags[at]! &= HAS_STOCK;
+    if (flags[at] && !this.sales.withheld.has(sku)) flags[at] |= IN_STOCK;
+    if (salePrice !== undefined || compareAt > regular) flags[at]! |= ON_SALE;
+  }
+
+  updateLowestPrice(slot: number): void {
+    this.lowestPrices.set(slot, this.lowestPriceOf(slot));
+  }
+
+  offerOf(slot: number): Offer {
+    const prices = this.prices.get(slot);
+    const inStock = this.flags.get(slot).some((flags) => flags & IN_STOCK);
+    if (prices.length === 0)
+      return { minPrice: null, maxPrice: null, compareAtPrice: null, inStock };
+    const minPrice = this.lowestPrices.values[slot]!;
+    const maxPrice = prices.reduce((a, b) => Math.max(a, b));
+    const [regular, compareAt] = this.listPricesOf(slot, prices.indexOf(minPrice));
+    const before = minPrice < regular ? Math.max(regular, compareAt) : compareAt;
+    return { minPrice, maxPrice, compareAtPrice: before === NO_PRICE ? null : before, inStock };
+  }
+
+  private listPricesOf(slot: number, position: number): [regular: number, compareAt: number] {
+    const values = this.listPrices.values(slot);
+    const at = this.listPrices.start(slot) + 2 * position;
+    return [values[at]!, values[at + 1]!];
+  }
+
+  private lowestPriceOf(slot: number): number {
+    const prices = this.prices.get(slot);
+    return prices.reduce((a, b) => Math.min(a, b), prices[0] ?? 0);
+  }
+}
