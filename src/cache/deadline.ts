@@ -15,3 +15,11 @@ export function setDeadline(ms: number, expire: () => void): () => void {
   }, ms / ticksLeft);
   return () => clearInterval(timer);
 }
+
+/** Settles as `work` does, or rejects with `late()` at the deadline. The work itself goes on. */
+export function withDeadline<T>(work: Promise<T>, ms: number, late: () => Error): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const cancel = setDeadline(ms, () => reject(late()));
+    void work.then(resolve, reject).finally(cancel);
+  });
+}

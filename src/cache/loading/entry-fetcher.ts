@@ -3,7 +3,7 @@ import { CacheCounters } from '../cache-counters.js';
 import type { CacheRead, Loader } from '../cache-policy.js';
 import { Cached } from '../cached.js';
 import { CacheClock } from '../clock/cache-clock.js';
-import { setDeadline } from '../deadline.js';
+import { withDeadline } from '../deadline.js';
 import { CacheTimeoutError } from '../errors.js';
 import { CACHE_CONFIG, CACHE_LOCKS, type CacheConfig, type CacheLocks } from '../options.js';
 import type { Form } from '../payload.js';
@@ -168,11 +168,8 @@ export class EntryFetcher {
 
   /** A query on a silent socket never ends, and would keep its key and its slot for good. */
   private inTime<T>(loading: Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
-      const limitMs = LOAD_TIMEOUT_FACTOR * this.config.readTimeoutMs;
-      const cancel = setDeadline(limitMs, () => reject(new CacheTimeoutError()));
-      void loading.then(resolve, reject).finally(cancel);
-    });
+    const limitMs = LOAD_TIMEOUT_FACTOR * this.config.readTimeoutMs;
+    return withDeadline(loading, limitMs, () => new CacheTimeoutError());
   }
 
   /**

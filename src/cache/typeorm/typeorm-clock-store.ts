@@ -1,7 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { DataSource, EntityManager } from 'typeorm';
 import type { ClockStore, Poll } from '../clock/clock-store.js';
-import { setDeadline } from '../deadline.js';
+import { withDeadline } from '../deadline.js';
 import { CacheClockError } from '../errors.js';
 import { ALL, bucketsWritten } from '../tags.js';
 import { advanceClock, familyOf, pollSql, toPoll, type Family, type PollRow } from './clock-sql.js';
@@ -80,10 +80,9 @@ export class TypeOrmClockStore implements ClockStore<EntityManager> {
     const query = (): Promise<PollRow[]> => this.dataSource.query(sql);
     // On SQLite's one connection, a poll during a write would see versions that may be rolled back.
     const rows = this.family === 'sqlite' ? this.withWriteSlot(query) : query();
-    return new Promise((resolve, reject) => {
-      const fail = (cause: unknown): void => reject(new CacheClockError(cause));
-      const cancel = setDeadline(POLL_TIMEOUT_MS, () => fail(new Error('No answer in time')));
-      void rows.then(resolve, fail).finally(cancel);
+    const late = (): Error => new Error('No answer in time');
+    return withDeadline(rows, POLL_TIMEOUT_MS, late).catch((cause: unknown) => {
+      throw new CacheClockError(cause);
     });
   }
 
