@@ -1,22 +1,22 @@
-import { randomInt, randomUUID } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startMysql, startRedis } from '../../scripts/harness/index.js';
+import { askJson, startMysql, startRedis } from '../../scripts/harness/index.js';
 import { updateRows } from '../../src/platform/database/bulk-sql.js';
 import { ADMIN_TOKEN, startGeneratedShop, type GeneratedShop } from '../catalog/generated-shop.js';
-import { median, percentile, type Context, type Row } from '../support/index.js';
+import { median, orderOf, REQUEST_EVERY_MS, requestsDuring } from '../support/index.js';
+import type { Context, Row } from '../support/index.js';
 
 const PRODUCTS = 100_000;
 const LINES = 5000;
 const FRESHNESS_WAIT_MS = 110;
 const WARM_UP_ROUNDS = 2;
-const ORDER_EVERY_MS = 5;
 
 export const bulkPricesMethod = `For the bulk edit, one replica has 100,000 products, and each \`PATCH /variants\`
 reprices every 20th. The time is the median of calls that alternate with the baseline: one transaction
 that sets \`price_e4\` of as many SKUs, 100 to an \`UPDATE\`. The call also writes each product's
 \`updatedAt\`, its sort keys in three indexes, its event and its cache tag, and then waits
 ${FRESHNESS_WAIT_MS} ms for the freshness window. For the p99, an order for a random SKU is sent every
-${ORDER_EVERY_MS} ms, first alone and then while such calls follow each other without a pause.`;
+${REQUEST_EVERY_MS} ms, first alone and then while such calls follow each other without a pause.`;
 
 const skuOf = (id: number): string => `SKU-${id}-A`;
 
@@ -32,23 +32,13 @@ function nextPrices(): { sku: string; cents: number }[] {
   }));
 }
 
-async function send({ url }: GeneratedShop, method: string, path: string, body: string) {
-  const headers = {
-    authorization: `Bearer ${ADMIN_TOKEN}`,
-    'content-type': 'application/json',
-    'idempotency-key': randomUUID(),
-  };
-  const start = performance.now();
-  const response = await fetch(url + path, { method, headers, body });
-  const text = await response.text();
-  return { ms: performance.now() - start, ok: response.ok, text };
-}
-
 async function timeBulkEdit(shop: GeneratedShop): Promise<number> {
   const items = nextPrices().map(({ sku, cents }) => ({ sku, price: (cents / 100).toFixed(2) }));
-  const { ms, text } = await send(shop, 'PATCH', '/variants', JSON.stringify({ items }));
-  if (JSON.parse(text).updated !== LINES) throw new Error(text.slice(0, 300));
-  return ms;
+  const request = { method: 'PATCH', path: '/variants', token: ADMIN_TOKEN, body: { items } };
+  const start = performance.now();
+  const { updated } = await askJson<{ updated: number }>(shop.url, request);
+  if (updated !== LINES) throw new Error(`${updated} prices changed`);
+  return performance.now() - start;
 }
 
 async function timePlainUpdate({ db }: GeneratedShop): Promise<number> {
@@ -58,20 +48,8 @@ async function timePlainUpdate({ db }: GeneratedShop): Promise<number> {
   return performance.now() - start;
 }
 
-/** Orders come at a fixed rate, whether or not earlier ones have been answered. */
-async function ordersDuring(shop: GeneratedShop, work: Promise<unknown>) {
-  let isOver = false;
-  const ending = work.finally(() => (isOver = true));
-  const orders: ReturnType<typeof send>[] = [];
-  while (!isOver) {
-    const items = [{ sku: skuOf(randomInt(PRODUCTS) + 1), quantity: 1 }];
-    orders.push(send(shop, 'POST', '/stock/deductions', JSON.stringify({ items })));
-    await Promise.race([sleep(ORDER_EVERY_MS), ending]);
-  }
-  await ending;
-  const answers = await Promise.all(orders);
-  const latencies = answers.map(({ ms }) => ms);
-  return { p99Ms: percentile(latencies, 99), failed: answers.filter(({ ok }) => !ok).length };
+function ordersDuring(shop: GeneratedShop, work: Promise<unknown>) {
+  return requestsDuring(work, [shop], () => orderOf(skuOf(randomInt(PRODUCTS) + 1), ADMIN_TOKEN));
 }
 
 export async function bulkPrices(context: Context): Promise<Row[]> {
