@@ -5,7 +5,7 @@ import { MAX_OWED } from '../../src/redis/redis-connection.js';
 import { RedisConnection, type RedisConnectionOptions } from '../../src/redis/index.js';
 import { sharedRedisUrl } from '../support/servers.js';
 import { owned, until, watch } from './support.js';
-import { withTls } from './tls.js';
+import { withTls } from '../support/tls.js';
 
 const stall = (ms: number) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 const ping = (redis: RedisConnection) => redis.run((client) => client.ping());

@@ -10,7 +10,7 @@ import { LockService } from '../../src/lock/index.js';
 import { hashTag, Script } from '../../src/redis/index.js';
 import { startShop } from '../support/shop.js';
 import { owned, until, watch } from './support.js';
-import { withTls } from './tls.js';
+import { withTls } from '../support/tls.js';
 
 const SET_BOTH_AND_TELL = new Script<number>(`
 redis.call('MSET', KEYS[1], 'a', KEYS[2], 'b')

@@ -21,7 +21,7 @@ export async function withTls(ports: number[]) {
     certFile,
   ]);
   const [key, cert] = [await readFile(keyFile), await readFile(certFile)];
-  await folder.remove();
+  onTestFinished(() => folder.remove());
 
   const names = new Set<unknown>();
   const natMap: Record<string, { host: string; port: number }> = {};
@@ -38,5 +38,5 @@ export async function withTls(ports: number[]) {
     };
   }
   const secured = (address: string) => `${LOOPBACK}:${natMap[address].port}`;
-  return { names, secured, redisOptions: { natMap, tls: { ca: cert } } };
+  return { names, secured, certFile, redisOptions: { natMap, tls: { ca: cert } } };
 }

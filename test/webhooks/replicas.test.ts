@@ -7,6 +7,7 @@ import {
 } from '../../scripts/harness/index.js';
 import { freshDatabase } from '../support/servers.js';
 import { clientOf } from '../support/shop.js';
+import { withTls } from '../support/tls.js';
 import { addCategories, addWebhook, arrived, eventually, hold } from './support.js';
 import { subjects, verify } from './support.js';
 
@@ -108,4 +109,25 @@ describe.concurrent('a webhook whose replica', () => {
     );
     expect(rows).toEqual([{ lease_until: 0, failed_attempts: 0 }]);
   });
+});
+
+it('delivers over HTTPS, and only to a receiver whose certificate it trusts', async (context) => {
+  const { expect } = context;
+  const [trusted, unknown] = [await startReceiver(), await startReceiver()];
+  context.onTestFinished(async () => void (await Promise.all([trusted.stop(), unknown.stop()])));
+  const [good, bad] = [await withTls([trusted.port]), await withTls([unknown.port])];
+  const env = { WEBHOOK_HOSTS: 'localhost', NODE_EXTRA_CA_CERTS: good.certFile };
+  const { admin } = await replicaFor(context, env);
+  const urlOf = (tls: typeof good, { port }: typeof trusted) =>
+    `https://${tls.secured(`127.0.0.1:${port}`).replace('127.0.0.1', 'localhost')}/`;
+  const accepted = await addWebhook(admin, urlOf(good, trusted));
+  const refused = await addWebhook(admin, urlOf(bad, unknown));
+  await addCategories(admin, 1);
+
+  verify(accepted.secret, (await arrived(trusted, 1))[0]);
+  expect([...good.names]).toEqual(['localhost']);
+  await eventually(async () => {
+    expect((await refused.read()).lastFailure.detail).toContain('SELF_SIGNED_CERT');
+  });
+  expect(unknown.requests).toEqual([]);
 });
