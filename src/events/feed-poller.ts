@@ -13,20 +13,20 @@ import { Waiters } from './waiters.js';
 const PAUSE_MS = {
   /** An event was appended here, or numbered anywhere, in the last {@link ACTIVE_MS}. */
   active: 50,
-  /** In a rush, half as many passes leave the processors to the sales. */
-  busy: 100,
+  /** The least, while this process is busy. Fewer and larger passes leave more time to the sales. */
+  busy: 200,
   /** Nothing is happening, but a reader waits. */
   awaited: 100,
   /** Short enough for the events of a command, or of a replica that died after its commit. */
   idle: 500,
 };
 const ACTIVE_MS = 1000;
-/** A pass of this many outbox rows shows a rush. */
-const BUSY_ROWS = 5;
+/** The share of its time that the event loop of a busy process is at work. */
+const BUSY_UTILIZATION = 0.4;
 /** While the outbox has a backlog, the pause after a pass, as a share of the time that it took. */
 const BACKLOG_PAUSE_SHARE = 0.5;
 /** A replica that sees another one numbering leaves the work to it for this long. */
-const LEAVE_TO_OTHER_MS = 250;
+const LEAVE_TO_OTHER_MS = 350;
 
 export interface FeedReport {
   lastId: number;
@@ -51,6 +51,7 @@ export class FeedPoller implements OnApplicationBootstrap, OnModuleDestroy {
   private failures = 0;
   private activeUntil = 0;
   private leaveToOtherUntil = 0;
+  private utilization = performance.eventLoopUtilization();
   private isStarted = false;
   private next?: { at: number; timer: NodeJS.Timeout };
   private running?: Promise<void>;
@@ -85,7 +86,7 @@ export class FeedPoller implements OnApplicationBootstrap, OnModuleDestroy {
 
   /** A reader is about to wait. */
   expectWaiter(): void {
-    this.pollWithin(PAUSE_MS.awaited);
+    if (performance.now() >= this.activeUntil) this.pollWithin(PAUSE_MS.awaited);
   }
 
   onApplicationBootstrap(): void {
@@ -133,14 +134,20 @@ export class FeedPoller implements OnApplicationBootstrap, OnModuleDestroy {
     }
     this.advance(progress);
     if (progress.unnumberedSince !== null && now >= this.leaveToOtherUntil) return this.number();
-    if (now < this.activeUntil) return PAUSE_MS.active;
+    if (now < this.activeUntil) return this.activePause();
     return this.waiters.count > 0 ? PAUSE_MS.awaited : PAUSE_MS.idle;
+  }
+
+  private activePause(): number {
+    const { utilization } = performance.eventLoopUtilization(this.utilization);
+    this.utilization = performance.eventLoopUtilization();
+    return utilization >= BUSY_UTILIZATION ? PAUSE_MS.busy : PAUSE_MS.active;
   }
 
   private async number(): Promise<number> {
     const start = performance.now();
     const pass = await this.database.pipeline((tx) => numberEvents(tx, this.cacheDelay));
-    const { lastId, events, outboxRows, hasMore, waitMs } = pass;
+    const { lastId, events, hasMore, waitMs } = pass;
     const now = performance.now();
     this.numbered += events;
     this.activeUntil = now + ACTIVE_MS;
@@ -148,7 +155,7 @@ export class FeedPoller implements OnApplicationBootstrap, OnModuleDestroy {
     this.advance({ lastId, unnumberedSince: isDone ? null : this.progress!.unnumberedSince });
     if (hasMore) return Math.min((now - start) * BACKLOG_PAUSE_SHARE, PAUSE_MS.busy);
     if (waitMs !== undefined) return Math.ceil(waitMs) + 1;
-    return outboxRows >= BUSY_ROWS ? PAUSE_MS.busy : PAUSE_MS.active;
+    return this.activePause();
   }
 
   private advance(progress: Progress): void {

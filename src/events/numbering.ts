@@ -13,7 +13,6 @@ const MAX_CHARACTERS = 150_000;
 /** What one transaction of numbering did. */
 export interface Pass {
   lastId: number;
-  outboxRows: number;
   events: number;
   /** It left rows in the outbox, because of its bounds. */
   hasMore: boolean;
@@ -50,7 +49,6 @@ export async function numberEvents(tx: Pipeline, delay: CacheDelay): Promise<Pas
   await tx.commit({ insert: insertEvents(events, lastId), remove: deleteOutbox(ids) });
   return {
     lastId: lastId + events.length,
-    outboxRows: ids.length,
     events: events.length,
     hasMore: ids.length < due.length || ids.length === MAX_ROWS,
     waitMs,
