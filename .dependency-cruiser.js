@@ -11,9 +11,21 @@ const mayImport = {
   users: ['platform', 'cache', 'caching'],
   tokens: ['platform', 'cache'],
   catalog: ['platform', 'events', 'lock', 'cache', 'caching', 'stock'],
+  sales: ['platform', 'events', 'cache', 'caching', 'stock', 'catalog'],
   files: ['platform', 'events', 'lock', 'cache', 'caching', 'stock', 'catalog'],
-  demo: ['platform', 'events', 'lock', 'cache', 'caching', 'stock', 'users', 'catalog'],
-  ops: ['platform', 'events', 'redis', 'lock', 'cache', 'caching', 'stock', 'users', 'catalog'],
+  demo: ['platform', 'events', 'lock', 'cache', 'caching', 'stock', 'users', 'catalog', 'sales'],
+  ops: [
+    'platform',
+    'events',
+    'redis',
+    'lock',
+    'cache',
+    'caching',
+    'stock',
+    'users',
+    'catalog',
+    'sales',
+  ],
 };
 
 export default {
@@ -34,7 +46,7 @@ export default {
     {
       name: 'features-never-touch-redis',
       severity: 'error',
-      from: { path: '^src/(catalog|events|files|stock|users|tokens|demo)/' },
+      from: { path: '^src/(catalog|events|files|sales|stock|users|tokens|demo)/' },
       to: { path: 'node_modules/(ioredis|redlock)/' },
     },
   ],

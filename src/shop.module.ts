@@ -10,6 +10,7 @@ import { Database } from './platform/database/database.js';
 import { PlatformModule } from './platform/platform.module.js';
 import { RedisHealth } from './platform/redis-health.js';
 import { redisOptions } from './platform/redis-options.js';
+import { SalesModule } from './sales/sales.module.js';
 import { StockModule } from './stock/index.js';
 import { TokensModule } from './tokens/tokens.module.js';
 import { UsersModule } from './users/users.module.js';
@@ -21,6 +22,7 @@ import { UsersModule } from './users/users.module.js';
     EventsModule,
     ExportModule,
     ImportModule,
+    SalesModule,
     StockModule,
     TokensModule,
     UsersModule,

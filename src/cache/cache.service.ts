@@ -48,6 +48,11 @@ export class CacheService<Tx = EntityManager> implements OnApplicationBootstrap 
     );
   }
 
+  /** Whether the caller runs in a loader, and so has a {@link currentLoad}. */
+  get isLoading(): boolean {
+    return currentContext().load !== undefined;
+  }
+
   /** In a `@Cacheable` method, the context that a loader gets as its argument. */
   get currentLoad(): LoadContext {
     const { load } = currentContext();

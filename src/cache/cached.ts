@@ -25,6 +25,11 @@ export class Cached<T> {
     return new Cached(new Payload(await jsonBytes(value ?? null)), 'database');
   }
 
+  /** Like {@link of}, for a value that is JSON already. */
+  static ofJson<T>(json: Buffer): Cached<T> {
+    return new Cached(new Payload(json), 'database');
+  }
+
   /** A fresh copy, parsed on each use. */
   get value(): T {
     return JSON.parse(this.payload.body.toString()) as T;

@@ -14,6 +14,7 @@ import { ProductViews } from './products/product-views.js';
 import { ProductWriter } from './products/product-writer.js';
 import { ProductsController } from './products/products.controller.js';
 import { ProductsService } from './products/products.service.js';
+import { SalePrices } from './sale-prices/sale-prices.js';
 import { VariantsController } from './variants/variants.controller.js';
 import { VariantsService } from './variants/variants.service.js';
 
@@ -31,8 +32,9 @@ import { VariantsService } from './variants/variants.service.js';
     ProductStore,
     ProductViews,
     ProductWriter,
+    SalePrices,
     VariantsService,
   ],
-  exports: [CatalogEditor, ProductStore],
+  exports: [CatalogEditor, ProductsService, ProductStore, SalePrices],
 })
 export class CatalogModule {}

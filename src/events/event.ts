@@ -30,7 +30,8 @@ export type EventType = keyof typeof DATA;
 export const EVENT_TYPES = Object.keys(DATA) as [EventType, ...EventType[]];
 export const eventType = z.enum(EVENT_TYPES);
 
-export const isOfCatalog = (type: EventType): boolean => /^(product|category|catalog)\./.test(type);
+export const isOfCatalog = (type: EventType): boolean =>
+  /^(product\.|category\.|catalog\.|flash_sale\.(started|ended))/.test(type);
 
 export type NewEvent = {
   [Type in EventType]: { type: Type; data: z.output<(typeof DATA)[Type]> };

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { CacheService } from '../../src/cache/index.js';
 import { Database } from '../../src/platform/database/database.js';
-import { SaleRegistry, findSaleCounts } from '../../src/stock/index.js';
+import { SaleRegistry, findSaleCounts, type SaleTerms } from '../../src/stock/index.js';
 import type { Shop } from '../support/shop.js';
 import { stockOf } from './support.js';
 
@@ -19,15 +20,17 @@ export async function saleOf(shop: Shop, sku: string, terms: Terms = {}) {
   const { quota = null, perCustomer = null, exclusive = false } = terms;
   const { startsIn = -HOUR, endsIn = 2 * HOUR } = terms;
   const database = shop.app.get(Database);
-  const { id } = await database.transaction((tx) =>
-    shop.app.get(SaleRegistry).create(tx, {
-      name: sku,
-      startsAt: Date.now() + startsIn,
-      endsAt: Date.now() + endsIn,
-      exclusive,
-      items: [{ sku, price: '5.00', currency: 'USD', quota, perCustomer }],
-    }),
-  );
+  const create = (terms: SaleTerms) =>
+    shop.app
+      .get(CacheService)
+      .bypass(() => database.transaction((tx) => shop.app.get(SaleRegistry).create(tx, terms)));
+  const { id } = await create({
+    name: sku,
+    startsAt: Date.now() + startsIn,
+    endsAt: Date.now() + endsIn,
+    exclusive,
+    items: [{ sku, price: '5.00', currency: 'USD', quota, perCustomer }],
+  });
   const line = (quantity: number) => ({ sku, quantity, flashSaleId: id });
   const order =
     (path: string) =>

@@ -13,6 +13,8 @@ const OPENS: Record<string, string[]> = {
   'catalog:read': [
     'GET /admin/categories',
     'GET /admin/categories/{id}',
+    'GET /admin/flash-sales',
+    'GET /admin/flash-sales/{id}',
     'GET /admin/products',
     'GET /admin/products/{id}',
     'GET /exports/categories',
@@ -27,6 +29,9 @@ const OPENS: Record<string, string[]> = {
     'PATCH /products/{id}',
     'DELETE /products/{id}',
     'PATCH /variants',
+    'POST /flash-sales',
+    'PATCH /flash-sales/{id}',
+    'DELETE /flash-sales/{id}',
     'POST /imports/categories',
     'POST /imports/products',
   ],

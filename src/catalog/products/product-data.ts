@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Problem, type FieldError } from '../../platform/problem.js';
+import { NO_SALES, type SalePeriod } from '../sale-prices/sale-period.js';
+import { withSales } from '../sale-prices/with-sales.js';
 import { parsePrice, priceRule } from './money.js';
 import type {
   NewProduct,
@@ -98,8 +100,11 @@ export function isUnchanged(current: Product, data: ProductData): boolean {
   return changedFields(current, data).length === 0;
 }
 
-/** JSON leaves out what is undefined. */
-export function toPublic(product: Product): PublicProduct {
-  const variants = product.variants.map((variant) => ({ ...variant, metadata: undefined }));
+/** A cache entry is made with no `period`, and gets its sale prices from `SalePrices.apply`. */
+export function toPublic(product: Product, period: SalePeriod = NO_SALES): PublicProduct {
+  // JSON leaves out what is undefined.
+  const variants = withSales(product, period).variants.map((variant) => {
+    return { ...variant, metadata: undefined };
+  });
   return { ...product, variants, metadata: undefined };
 }

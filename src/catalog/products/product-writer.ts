@@ -6,11 +6,19 @@ import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { Problem } from '../../platform/problem.js';
 import type { Edit } from '../catalog-editor.js';
 import { existingCategories } from '../categories/category-store.js';
+import type { SalePeriod } from '../sale-prices/sale-period.js';
+import { withSales } from '../sale-prices/with-sales.js';
 import { toProductData, toPublic } from './product-data.js';
 import { identityOf, savedEvents } from './product-events.js';
 import { ProductStore, type ProductWrite } from './product-store.js';
 import type { NewProduct, Product, ProductChanges } from './product.schemas.js';
 import { numberedSlug, slugify } from './slug.js';
+
+export interface Precondition {
+  ifMatch: string | undefined;
+  /** An ETag covers the variants' `sale` too. */
+  period: SalePeriod;
+}
 
 /** Checks and writes one product at a time, inside `CatalogEditor.edit`. */
 @Injectable()
@@ -31,17 +39,17 @@ export class ProductWriter {
     id: number,
     changes: ProductChanges,
     actor: string | null,
-    ifMatch?: string,
+    precondition: Precondition,
   ): Promise<Edit<Product>> {
-    const current = await this.mustFind(tx, id, ifMatch);
+    const current = await this.mustFind(tx, id, precondition);
     const data = toProductData({ ...current, ...changes }, current.variants);
     // Saved and voided even if nothing differs: that brings a product changed by SQL up to date.
     const edit = await this.checkAndSave(tx, { data, current }, actor);
     return { ...edit, tags: [tagOf('product', id)] };
   }
 
-  async remove(tx: EntityManager, id: number, ifMatch?: string): Promise<Edit<void>> {
-    const product = await this.mustFind(tx, id, ifMatch);
+  async remove(tx: EntityManager, id: number, precondition: Precondition): Promise<Edit<void>> {
+    const product = await this.mustFind(tx, id, precondition);
     await this.store.remove(tx, product);
     return {
       result: undefined,
@@ -89,10 +97,16 @@ export class ProductWriter {
     }
   }
 
-  private async mustFind(tx: EntityManager, id: number, ifMatch?: string): Promise<Product> {
+  private async mustFind(
+    tx: EntityManager,
+    id: number,
+    precondition?: Precondition,
+  ): Promise<Product> {
     const [product] = await this.store.findByIds(tx, [id]);
     if (!product) throw Problem.notFound('product', id);
-    await checkIfMatch(ifMatch, product, toPublic(product));
+    if (precondition?.ifMatch === undefined) return product;
+    const { ifMatch, period } = precondition;
+    await checkIfMatch(ifMatch, withSales(product, period), toPublic(product, period));
     return product;
   }
 }

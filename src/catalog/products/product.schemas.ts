@@ -13,9 +13,13 @@ const CURRENCIES = new Set(Intl.supportedValuesOf('currency'));
 
 const adminMetadata = z.record(z.string(), z.string()).optional().describe('Only in admin answers');
 
+const variantSaleSchema = z.object({ id, price: z.string(), endsAt: z.iso.datetime() });
+export type VariantSale = z.output<typeof variantSaleSchema>;
+
 const variantSchema = z
   .object({
     sku: z.string(),
+    sale: variantSaleSchema.nullable().describe('The flash sale that runs now, with its price'),
     price: z.string(),
     compareAtPrice: z.string().nullable(),
     barcode: z.string().nullable(),
@@ -27,7 +31,9 @@ const variantSchema = z
     metadata: adminMetadata,
   })
   .meta({ id: 'Variant' });
-export type Variant = Required<z.output<typeof variantSchema>>;
+type AdminVariant = Required<z.output<typeof variantSchema>>;
+/** As it is stored. Only an answer has `sale`. */
+export type Variant = Omit<AdminVariant, 'sale'>;
 
 export const productSchema = z
   .object({
@@ -52,6 +58,7 @@ export const productSchema = z
   .meta({ id: 'Product' });
 export type PublicProduct = z.output<typeof productSchema>;
 export type Product = Required<Omit<PublicProduct, 'variants'>> & { variants: Variant[] };
+export type AdminProduct = Omit<Product, 'variants'> & { variants: AdminVariant[] };
 
 /** All of a product that its writer decides, checked, with prices as `parsePrice` gives them. */
 export type ProductData = Omit<Product, 'id' | 'createdAt' | 'updatedAt'>;
@@ -116,6 +123,14 @@ export const variantFields = {
   metadata: metadata.optional(),
 };
 
+/** `sale` is dropped, so that a variant can be sent back as it was read. */
+const givenVariant = z
+  .strictObject({ ...variantFields, sale: z.unknown().readonly().optional() })
+  .transform((variant): Omit<typeof variant, 'sale'> => {
+    delete variant.sale;
+    return variant;
+  });
+
 export const productFields = {
   name,
   slug: name
@@ -131,7 +146,7 @@ export const productFields = {
     .toUpperCase()
     .refine((code) => CURRENCIES.has(code), 'must be an ISO 4217 code such as USD'),
   images: z.array(imageSchema).max(MAX_LIST_LENGTH),
-  variants: z.array(z.strictObject(variantFields)).min(1).max(MAX_VARIANTS),
+  variants: z.array(givenVariant).min(1).max(MAX_VARIANTS),
   externalId,
   listed: z.boolean().describe('If false, the public finds it only by id, slug or SKU'),
   attributes: byName(z.array(name).max(MAX_ATTRIBUTE_VALUES)).describe('Public specifications'),

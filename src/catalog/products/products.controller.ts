@@ -13,7 +13,7 @@ import { Problem } from '../../platform/problem.js';
 import { idParam } from '../../platform/schemas.js';
 import { adminListQuery, listQuery, type ListQuery } from './listing/list-query.js';
 import { newProductSchema, productChangesSchema, productSchema } from './product.schemas.js';
-import type { NewProduct, Product, ProductChanges, PublicProduct } from './product.schemas.js';
+import type { AdminProduct, NewProduct, ProductChanges, PublicProduct } from './product.schemas.js';
 import { ProductsService } from './products.service.js';
 
 const notFound = { 404: ['product_not_found'] };
@@ -44,7 +44,9 @@ export class ProductsController {
     scope: 'catalog:read',
     ...list,
   })
-  async adminPage(@Query({ schema: adminListQuery }) query: ListQuery): Promise<Page<Product>> {
+  async adminPage(
+    @Query({ schema: adminListQuery }) query: ListQuery,
+  ): Promise<Page<AdminProduct>> {
     const page = await this.products.adminPage(query);
     if (!page) throw Problem.notFound('category', query.categoryId!);
     return page;
@@ -52,7 +54,7 @@ export class ProductsController {
 
   @Get('admin/products/:id')
   @EndpointWithEtag({ summary: 'One product, published or not', scope: 'catalog:read', ...one })
-  async adminFindOne(@Param('id', { schema: idParam }) id: number): Promise<Product> {
+  async adminFindOne(@Param('id', { schema: idParam }) id: number): Promise<AdminProduct> {
     const product = await this.products.adminFindOne(id);
     if (!product) throw Problem.notFound('product', id);
     return product;
@@ -69,7 +71,7 @@ export class ProductsController {
   create(
     @Body({ schema: newProductSchema }) product: NewProduct,
     @Actor() actor: string | null,
-  ): Promise<Product> {
+  ): Promise<AdminProduct> {
     return this.products.create(product, actor);
   }
 
@@ -87,7 +89,7 @@ export class ProductsController {
     @Body({ schema: productChangesSchema }) changes: ProductChanges,
     @Actor() actor: string | null,
     @IfMatch() ifMatch?: string,
-  ): Promise<Product> {
+  ): Promise<AdminProduct> {
     return this.products.update(id, changes, actor, ifMatch);
   }
 

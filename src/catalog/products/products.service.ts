@@ -6,11 +6,13 @@ import { tableIds } from '../../caching/index.js';
 import { Database } from '../../platform/database/database.js';
 import type { Page } from '../../platform/pagination.js';
 import { CatalogEditor } from '../catalog-editor.js';
+import { SalePrices } from '../sale-prices/sale-prices.js';
+import { withSales } from '../sale-prices/with-sales.js';
 import type { ListQuery } from './listing/list-query.js';
 import { toPublic } from './product-data.js';
 import { ProductViews } from './product-views.js';
 import { ProductWriter } from './product-writer.js';
-import type { NewProduct, Product, ProductChanges, PublicProduct } from './product.schemas.js';
+import type { AdminProduct, NewProduct, ProductChanges, PublicProduct } from './product.schemas.js';
 
 @Injectable()
 export class ProductsService {
@@ -22,17 +24,19 @@ export class ProductsService {
     private readonly editor: CatalogEditor,
     private readonly views: ProductViews,
     private readonly writer: ProductWriter,
+    private readonly prices: SalePrices,
   ) {
     this.ids = cache.idFilter('product', tableIds(database, 'product'));
   }
 
   /** An id that was never there costs no lock, no query and no cache entry. */
   async findOne(id: number): Promise<Cached<PublicProduct | null>> {
-    return (await this.ids.rulesOut(id)) ? Cached.of(null) : this.findPublished(id);
+    if (await this.ids.rulesOut(id)) return Cached.of(null);
+    return this.prices.apply(await this.findPublished(id));
   }
 
   /** Null if there is no such category. */
-  page(query: ListQuery): Promise<Cached<Page<PublicProduct> | null>> {
+  async page(query: ListQuery): Promise<Cached<Page<PublicProduct> | null>> {
     const { categoryId, q, sku, slug, sort, limit, cursor } = query;
     const asked = JSON.stringify([categoryId, q, sku, slug, sort, limit, cursor]);
     const read = {
@@ -43,22 +47,29 @@ export class ProductsService {
       tags: categoryId === undefined ? [tagOf('product')] : [tagOf('product'), tagOf('category')],
       staleIfDown: true,
     };
-    return this.cache.read(read, async () => {
+    const regular = await this.cache.read(read, async () => {
       const page = await this.views.page(query, 'public');
-      return Cached.ofLarge(page && { ...page, items: page.items.map(toPublic) });
+      return Cached.ofLarge(page && { ...page, items: page.items.map((item) => toPublic(item)) });
     });
+    return this.prices.apply(regular);
   }
 
-  adminPage(query: ListQuery): Promise<Page<Product> | null> {
-    return this.views.page(query, 'admin');
+  async adminPage(query: ListQuery): Promise<Page<AdminProduct> | null> {
+    const period = await this.prices.current();
+    const page = await this.views.page(query, 'admin');
+    return page && { ...page, items: page.items.map((item) => withSales(item, period)) };
   }
 
-  adminFindOne(id: number): Promise<Product | undefined> {
-    return this.views.findOne(id);
+  async adminFindOne(id: number): Promise<AdminProduct | undefined> {
+    const period = await this.prices.current();
+    const product = await this.views.findOne(id);
+    return product && withSales(product, period);
   }
 
-  create(product: NewProduct, actor: string | null): Promise<Product> {
-    return this.editor.edit(actor, (tx) => this.writer.create(tx, product, actor));
+  async create(input: NewProduct, actor: string | null): Promise<AdminProduct> {
+    const period = await this.prices.current();
+    const product = await this.editor.edit(actor, (tx) => this.writer.create(tx, input, actor));
+    return withSales(product, period);
   }
 
   async update(
@@ -66,19 +77,21 @@ export class ProductsService {
     changes: ProductChanges,
     actor: string | null,
     ifMatch?: string,
-  ): Promise<Product> {
+  ): Promise<AdminProduct> {
+    const period = await this.prices.current();
     const product = await this.editor.edit(actor, (tx) =>
-      this.writer.update(tx, id, changes, actor, ifMatch),
+      this.writer.update(tx, id, changes, actor, { ifMatch, period }),
     );
     // Write-through. The change is committed, so a failure here only means that the next read loads.
     await this.findPublished(id).catch((error: unknown) =>
       this.cache.counters.recordFailure({ operation: 'write_through', error }),
     );
-    return product;
+    return withSales(product, period);
   }
 
-  remove(id: number, actor: string | null, ifMatch?: string): Promise<void> {
-    return this.editor.edit(actor, (tx) => this.writer.remove(tx, id, ifMatch));
+  async remove(id: number, actor: string | null, ifMatch?: string): Promise<void> {
+    const period = await this.prices.current();
+    return this.editor.edit(actor, (tx) => this.writer.remove(tx, id, { ifMatch, period }));
   }
 
   @CacheableResponse({

@@ -68,7 +68,9 @@ function changedColumns(
   return columns;
 }
 
-export function errorsOf({ malformed, unknown }: VariantPlan): LineError[] {
+type BadLines = Pick<VariantPlan, 'malformed' | 'unknown'>;
+
+export function errorsOf({ malformed, unknown }: BadLines): LineError[] {
   const notFound = ({ sku }: MalformedLine): LineError => {
     return { sku, code: 'sku_not_found', detail: `There is no sku ${JSON.stringify(sku)}.` };
   };
@@ -76,7 +78,7 @@ export function errorsOf({ malformed, unknown }: VariantPlan): LineError[] {
 }
 
 /** 400 if a line is malformed, and otherwise 404. Either lists every bad line. */
-export function refusalOf(plan: VariantPlan): Problem {
+export function refusalOf(plan: BadLines): Problem {
   const errors = errorsOf(plan);
   if (plan.malformed.length === 0) {
     return new Problem(404, 'sku_not_found', errors[0]!.detail, { errors });

@@ -25,6 +25,7 @@ const SECTIONS = [
     paths: /^\/(availability|variants|(admin\/)?products)/,
     about: 'What is for sale',
   },
+  { name: 'Flash sales', paths: /^\/(admin\/)?flash-sales/, about: 'Prices and quotas for a time' },
   { name: 'Imports', paths: /^\/imports/, about: 'A whole catalog from a file' },
   { name: 'Exports', paths: /^\/exports/, about: 'The catalog and its stock as files' },
   { name: 'Stock', paths: /^\/stock/, about: 'Quantities, reservations and the ledger' },

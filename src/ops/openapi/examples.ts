@@ -14,6 +14,13 @@ export const EXAMPLES: Record<string, object> = {
   },
   patchProductsById: { tags: ['ceramic', 'sale'] },
   patchVariants: { items: [{ sku: 'MUG-BLUE', price: '16.50' }], onError: 'skip' },
+  postFlashSales: {
+    name: 'Mug drop',
+    startsAt: 'now',
+    endsAt: '2099-01-01T00:00:00Z',
+    items: [{ sku: 'MUG-WHITE', price: '9.90', quota: 20, perCustomer: 2 }],
+  },
+  patchFlashSalesById: { endsAt: 'now' },
   postUsers: { username: 'noor', email: 'noor@shop.example', displayName: 'Noor' },
   patchUsersById: { displayName: 'A new name' },
   postStockCounts: { items: [{ sku: 'MUG-BLUE', onHand: 100 }] },

@@ -4,6 +4,7 @@ import { DataSource } from 'typeorm';
 import { migrations } from '../../migrations/index.js';
 import { sqliteFile } from '../config/environment.js';
 import { SETTINGS, type Settings } from '../config/settings.js';
+import { DatabaseClock } from './database-clock.js';
 import { DatabaseHealth } from './database-health.js';
 import { Database } from './database.js';
 import { Dialect, type DriverError } from './dialect.js';
@@ -54,7 +55,8 @@ async function connect(dataSource: DataSource): Promise<DataSource> {
     DatabaseHealth,
     WriteQueue,
     Database,
+    DatabaseClock,
   ],
-  exports: [Database, DatabaseHealth],
+  exports: [Database, DatabaseClock, DatabaseHealth],
 })
 export class DatabaseModule {}

@@ -56,6 +56,24 @@ export async function prepareSamples(shop: Shop) {
   await create('/stock/counts', keyed({ items: [{ sku, onHand: 1_000_000 }] }));
   const order = () => keyed({ items: [{ sku, quantity: 1 }], reference: 'order-1' });
 
+  const newSale = (sku: string) => ({
+    body: {
+      name: unique('Drop'),
+      startsAt: new Date(Date.UTC(2200, 0, ++serial)).toISOString(),
+      endsAt: new Date(Date.UTC(2200, 0, serial, 1)).toISOString(),
+      items: [{ sku, price: '5', quota: 10, perCustomer: 2 }],
+    },
+  });
+  // A mutated request may stretch a sale over the others' days, so each use has a SKU of its own.
+  const saleSkus = ['first', 'read', 'created', 'changed', 'deleted'];
+  const variants = saleSkus.map((sku) => ({ sku, price: '9' }));
+  await create('/products', { body: { name: 'On sale', variants } });
+  await create('/flash-sales', newSale('first'));
+  const [sale, changedSale] = await Promise.all([
+    create('/flash-sales', newSale('read')),
+    create('/flash-sales', newSale('changed')),
+  ]);
+
   const newWebhook = { body: { url: allowOwnUrl(shop), types: ['catalog.reset'] } };
   const webhook = await create('/admin/webhooks', newWebhook);
   /** Mutated requests leave webhooks behind, and a shop may have only so many. */
@@ -79,6 +97,11 @@ export async function prepareSamples(shop: Shop) {
     'PATCH /products/{id}': () => at(edited, newProduct().body),
     'DELETE /products/{id}': async () => at(await create('/products', newProduct())),
     'PATCH /variants': () => ({ body: { items: [{ sku: counted, price: `${++serial}` }] } }),
+    'GET /flash-sales/{id}': () => at(sale),
+    'GET /admin/flash-sales/{id}': () => at(sale),
+    'POST /flash-sales': () => newSale('created'),
+    'PATCH /flash-sales/{id}': () => at(changedSale, newSale('changed').body),
+    'DELETE /flash-sales/{id}': async () => at(await create('/flash-sales', newSale('deleted'))),
     'GET /availability': () => ({ query: { sku: [sku, counted] } }),
     'POST /imports/categories': () =>
       csv('id,name,parent_id', `${5000 + ++serial},${unique('Cups')},`),
