@@ -37,6 +37,7 @@ describeShop('products', (shop) => {
           inventoryPolicy: 'deny',
           externalId: null,
           weightGrams: null,
+          sale: null,
           metadata: {},
         },
       ],

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { describeShop } from '../support/shop.js';
 import { at, fixture, importsOf } from './support.js';
 
-const notInFiles = { externalId: null, metadata: {}, weightGrams: null };
+const notInFiles = { externalId: null, metadata: {}, weightGrams: null, sale: null };
 
 describeShop('product formats', (shop) => {
   const { products, product, onHand, paths } = importsOf(shop);

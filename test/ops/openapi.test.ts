@@ -39,6 +39,8 @@ describe('the OpenAPI document', () => {
       'GET /availability',
       'GET /categories',
       'GET /categories/{id}',
+      'GET /flash-sales',
+      'GET /flash-sales/{id}',
       'GET /health/live',
       'GET /health/ready',
       'GET /index/catalog.json',
