@@ -12,6 +12,7 @@ const mayImport = {
   tokens: ['platform', 'cache'],
   catalog: ['platform', 'events', 'lock', 'cache', 'caching', 'stock'],
   sales: ['platform', 'events', 'cache', 'caching', 'stock', 'catalog'],
+  search: ['platform', 'events', 'cache', 'caching', 'stock', 'catalog'],
   files: ['platform', 'events', 'lock', 'cache', 'caching', 'stock', 'catalog'],
   demo: ['platform', 'events', 'lock', 'cache', 'caching', 'stock', 'users', 'catalog', 'sales'],
   ops: [
@@ -24,6 +25,7 @@ const mayImport = {
     'stock',
     'users',
     'catalog',
+    'search',
     'sales',
   ],
 };
@@ -46,7 +48,7 @@ export default {
     {
       name: 'features-never-touch-redis',
       severity: 'error',
-      from: { path: '^src/(catalog|events|files|sales|stock|users|tokens|demo)/' },
+      from: { path: '^src/(catalog|events|files|search|sales|stock|users|tokens|demo)/' },
       to: { path: 'node_modules/(ioredis|redlock)/' },
     },
   ],

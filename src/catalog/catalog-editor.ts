@@ -22,12 +22,18 @@ export interface Edit<T> {
 @Injectable()
 export class CatalogEditor {
   private readonly logger = new Logger('Catalog');
+  private first?: (tx: EntityManager) => Promise<void>;
 
   constructor(
     private readonly database: Database,
     private readonly cache: CacheService,
     private readonly eventLog: EventLog,
   ) {}
+
+  /** Gives every edit a first step, under the guard. */
+  beforeEachEdit(step: (tx: EntityManager) => Promise<void>): void {
+    this.first = step;
+  }
 
   /**
    * Runs `work` in a transaction that holds the catalog's guard row. One such transaction in each
@@ -42,6 +48,7 @@ export class CatalogEditor {
     const { result, events } = await this.database.serializeWrites(() =>
       this.cache.write(async (tx) => {
         await lockCatalog(tx);
+        await this.first?.(tx);
         const edit = await work(tx);
         await this.eventLog.append(tx, edit.events, actor);
         return { result: edit, tags: edit.events.map(tagOfEvent).concat(edit.tags ?? []) };

@@ -6,9 +6,10 @@ import { CatalogEditor } from './catalog-editor.js';
 import { CategoriesController } from './categories/categories.controller.js';
 import { CategoriesService } from './categories/categories.service.js';
 import { CategoryTrees } from './categories/category-trees.js';
-import { DirectSqlEvents } from './direct-sql-events.js';
+import { DirectSql } from './direct-sql/direct-sql.js';
 import { MenuController } from './menu/menu.controller.js';
 import { MenuService } from './menu/menu.service.js';
+import { ProductLists } from './products/listing/product-lists.js';
 import { ProductStore } from './products/product-store.js';
 import { ProductViews } from './products/product-views.js';
 import { ProductWriter } from './products/product-writer.js';
@@ -27,7 +28,8 @@ import { VariantsService } from './variants/variants.service.js';
     MenuService,
     CategoriesService,
     CategoryTrees,
-    DirectSqlEvents,
+    DirectSql,
+    ProductLists,
     ProductsService,
     ProductStore,
     ProductViews,
@@ -35,6 +37,6 @@ import { VariantsService } from './variants/variants.service.js';
     SalePrices,
     VariantsService,
   ],
-  exports: [CatalogEditor, ProductsService, ProductStore, SalePrices],
+  exports: [CatalogEditor, ProductLists, ProductsService, ProductStore, SalePrices],
 })
 export class CatalogModule {}

@@ -105,6 +105,11 @@ export class EventFeed {
       await sleep(CATCH_UP.everyMs);
       unnumbered = await this.snapshot((db) => newestOutboxId(db, atMost));
     }
+    return this.numberedEnd();
+  }
+
+  /** The cursor after the last event that has a number. */
+  async numberedEnd(): Promise<string> {
     return toCursor((await this.snapshot(readRange)).end);
   }
 

@@ -84,54 +84,59 @@ describeShop('large products', (shop) => {
   );
 });
 
-describeShop('a tree too large for one statement', (shop) => {
-  const children = times(20_500, (n) => ({ id: n + 2, parentId: 1, sort: n % 3 }));
-  const inOrder = children.toSorted((a, b) => a.sort - b.sort).map(({ id }) => id);
+// With no search index, so that SQL makes the lists, and nothing else reads the tables.
+describeShop(
+  'a tree too large for one statement',
+  (shop) => {
+    const children = times(20_500, (n) => ({ id: n + 2, parentId: 1, sort: n % 3 }));
+    const inOrder = children.toSorted((a, b) => a.sort - b.sort).map(({ id }) => id);
 
-  beforeAll(() => {
-    const products = times(24, (n) => ({
-      name: `Product ${n}`,
-      categoryIds: times(250, (k) => 2 + 250 * n + k),
-      variants: [{ sku: `s${n}`, price: `${100 - n}` }],
-    }));
-    return seed(shop, [{ id: 1, name: 'Root' }, ...children], products);
-  });
-
-  it('is read once for nine depths, whole and in order', async () => {
-    const reads = vi.spyOn(shop.app.get(Database), 'snapshot');
-    const trees = await Promise.all(
-      times(9, (n) => shop.app.get(CategoryTrees).find(n + 1, 'public')),
-    );
-    expect(reads).toHaveBeenCalledOnce();
-    expect(trees.map(([root]) => root!.children.length)).toEqual([0, ...times(8, () => 20_500)]);
-    expect(trees[8]![0]!.children.map(({ id }) => id)).toEqual(inOrder);
-  });
-
-  it('is read again for a caller who comes after a write, while a read from before it is held', async () => {
-    const [database, trees] = [shop.app.get(Database), shop.app.get(CategoryTrees)];
-    const snapshot = database.snapshot.bind(database);
-    const [read, held] = [gate(), gate()];
-    vi.spyOn(database, 'snapshot').mockImplementationOnce(async (work) => {
-      const rows = await snapshot(work);
-      read.open();
-      return held.opened.then(() => rows);
+    beforeAll(() => {
+      const products = times(24, (n) => ({
+        name: `Product ${n}`,
+        categoryIds: times(250, (k) => 2 + 250 * n + k),
+        variants: [{ sku: `s${n}`, price: `${100 - n}` }],
+      }));
+      return seed(shop, [{ id: 1, name: 'Root' }, ...children], products);
     });
 
-    const before = trees.find(1, 'public');
-    await read.opened;
-    await shop.admin.patch('/categories/1').send({ name: 'Renamed' }).expect(200);
-    expect(await trees.find(1, 'public')).toMatchObject([{ name: 'Renamed' }]);
-    held.open();
-    expect(await before).toMatchObject([{ name: 'Root' }]);
-  });
+    it('is read once for nine depths, whole and in order', async () => {
+      const reads = vi.spyOn(shop.app.get(Database), 'snapshot');
+      const trees = await Promise.all(
+        times(9, (n) => shop.app.get(CategoryTrees).find(n + 1, 'public')),
+      );
+      expect(reads).toHaveBeenCalledOnce();
+      expect(trees.map(([root]) => root!.children.length)).toEqual([0, ...times(8, () => 20_500)]);
+      expect(trees[8]![0]!.children.map(({ id }) => id)).toEqual(inOrder);
+    });
 
-  it('lists the products of 6,000 categories, each once and in order', async () => {
-    const query = { categoryId: 1, sort: 'price', limit: 15 };
-    const first = await get(shop, '/products', query);
-    const second = await get(shop, '/products', { ...query, cursor: first.nextCursor });
-    expect([...first.items, ...second.items].map(({ name }) => name)).toEqual(
-      times(24, (n) => `Product ${23 - n}`),
-    );
-    expect(second.nextCursor).toBeNull();
-  });
-});
+    it('is read again for a caller who comes after a write, while a read from before it is held', async () => {
+      const [database, trees] = [shop.app.get(Database), shop.app.get(CategoryTrees)];
+      const snapshot = database.snapshot.bind(database);
+      const [read, held] = [gate(), gate()];
+      vi.spyOn(database, 'snapshot').mockImplementationOnce(async (work) => {
+        const rows = await snapshot(work);
+        read.open();
+        return held.opened.then(() => rows);
+      });
+
+      const before = trees.find(1, 'public');
+      await read.opened;
+      await shop.admin.patch('/categories/1').send({ name: 'Renamed' }).expect(200);
+      expect(await trees.find(1, 'public')).toMatchObject([{ name: 'Renamed' }]);
+      held.open();
+      expect(await before).toMatchObject([{ name: 'Root' }]);
+    });
+
+    it('lists the products of 6,000 categories, each once and in order', async () => {
+      const query = { categoryId: 1, sort: 'price', limit: 15 };
+      const first = await get(shop, '/products', query);
+      const second = await get(shop, '/products', { ...query, cursor: first.nextCursor });
+      expect([...first.items, ...second.items].map(({ name }) => name)).toEqual(
+        times(24, (n) => `Product ${23 - n}`),
+      );
+      expect(second.nextCursor).toBeNull();
+    });
+  },
+  { SEARCH_MAX_PRODUCTS: '0' },
+);

@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { describeShop } from '../support/shop.js';
 import { get, namesOf, seed } from './support.js';
 
+const BY_INDEX_AND_BY_SQL = ['/products', '/admin/products'];
 const bytes = (a: string, b: string) => Buffer.compare(Buffer.from(a), Buffer.from(b));
 const range = (first: number, count: number) => [...Array(count).keys()].map((n) => first + n);
 
@@ -135,17 +136,20 @@ describeShop('product lists', (shop) => {
       variants: [{ sku: `leaf${id}`, price: `${priceOf(id)}` }],
     }));
     await seed(shop, [], products);
-    const { items } = await get(shop, '/products', { categoryId: 5, sort: 'price' });
     const cheapest = leaves.sort((a, b) => priceOf(a) - priceOf(b)).slice(0, 50);
-    expect(namesOf(items)).toEqual(cheapest.map((id) => `Leaf ${id}`));
+    for (const path of BY_INDEX_AND_BY_SQL) {
+      const { items } = await get(shop, path, { categoryId: 5, sort: 'price' });
+      expect(namesOf(items)).toEqual(cheapest.map((id) => `Leaf ${id}`));
+    }
   });
 
   it.each(['price', '-price', 'name'])('finds matches that lie far apart, by %s', async (sort) => {
     const query = { q: 'leaf 99', sort };
-    // With so long a page, the whole index is within reach, and nothing is scanned.
     const walked = await walk('/products', { ...query, limit: 200 });
     expect(walked).toHaveLength(7);
-    expect(await walk('/products', { ...query, limit: 2 })).toEqual(walked);
+    for (const path of BY_INDEX_AND_BY_SQL) {
+      expect(await walk(path, { ...query, limit: 2 })).toEqual(walked);
+    }
   });
 
   describe('search', () => {
@@ -195,7 +199,9 @@ describeShop('product lists', (shop) => {
       [{ slug: 'longjing' }, [tea]],
       [{ slug: 'longjing', sku: 'B-1' }, []],
     ])('for %j finds %j', async (query, names) => {
-      expect(namesOf((await get(shop, '/products', query)).items)).toEqual(names);
+      for (const path of BY_INDEX_AND_BY_SQL) {
+        expect(namesOf((await get(shop, path, query)).items)).toEqual(names);
+      }
     });
   });
 });

@@ -47,6 +47,7 @@ describe('the OpenAPI document', () => {
       'GET /index/json/catalog.json',
       'GET /products',
       'GET /products/{id}',
+      'GET /search',
     ]);
     expect(
       namesOf('service').filter((name) => !/^\w+ \/stock\/|^GET \/(users|events)/.test(name)),

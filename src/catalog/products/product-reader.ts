@@ -110,7 +110,7 @@ function toVariant(row: StoredVariant, currency: string): Variant {
 }
 
 /** One cell that SQL filled with something else must not take down every list that it is in. */
-function fromJson<T extends object>(json: string | null, empty: T): T {
+export function fromJson<T extends object>(json: string | null, empty: T): T {
   if (json === null) return empty;
   try {
     const value = JSON.parse(json) as T;

@@ -1,20 +1,44 @@
+import { tagOf } from '../../cache/index.js';
 import { MAX_NAME_LENGTH } from '../../platform/schemas.js';
 import type { SqlRow } from '../../platform/database/bulk-sql.js';
 import { fold, truncate } from './fold.js';
 import { toStoredPrice } from './money.js';
 import type { ProductData } from './product.schemas.js';
 
-/** Where a product stands in the sorted lists. Each of its category links has a copy. */
-function sortKeys({ name, variants }: ProductData): SqlRow {
+/** Moves when stored keys are repaired, which changes no product but may change a list in SQL. */
+export const KEYS_TAG = tagOf('product', 'keys');
+
+/** What a product's sort and search keys are made from. The prices are as stored. */
+export interface KeySources extends Pick<ProductData, 'name' | 'vendor' | 'tags'> {
+  skus: string[];
+  prices: number[];
+}
+
+function keySourcesOf({ name, vendor, tags, variants }: ProductData): KeySources {
   const prices = variants.map(({ price }) => toStoredPrice(price));
+  return { name, vendor, tags, prices, skus: variants.map(({ sku }) => sku) };
+}
+
+/** Where a product stands in the sorted lists. Each of its category links has a copy. */
+function sortKeys({ name, prices }: KeySources): SqlRow {
   return {
     price_key: prices.length > 0 ? Math.min(...prices) : 0,
     name_key: truncate(fold(name), MAX_NAME_LENGTH),
   };
 }
 
+export function productKeys(sources: KeySources): SqlRow {
+  const { name, vendor, tags, skus } = sources;
+  return {
+    ...sortKeys(sources),
+    // Tells a search whether `name_key` still stands for the name, or SQL has changed it since.
+    keyed_name: name,
+    keywords: fold([vendor ?? '', ...tags, ...skus].join(' ')),
+  };
+}
+
 export function productRow(data: ProductData, updatedAt: number): SqlRow {
-  const { name, slug, vendor, currency, tags, variants } = data;
+  const { name, slug, vendor, currency } = data;
   return {
     name,
     slug,
@@ -23,10 +47,7 @@ export function productRow(data: ProductData, updatedAt: number): SqlRow {
     published: Number(data.published),
     listed: Number(data.listed),
     updated_at: updatedAt,
-    ...sortKeys(data),
-    // Tells a search whether `name_key` still stands for the name, or SQL has changed it since.
-    keyed_name: name,
-    keywords: fold([vendor ?? '', ...tags, ...variants.map(({ sku }) => sku)].join(' ')),
+    ...productKeys(keySourcesOf(data)),
   };
 }
 
@@ -63,7 +84,7 @@ export const PARTS: Record<Part, (id: number, data: ProductData) => SqlRow[]> = 
       inventory_policy: variant.inventoryPolicy,
     })),
   product_category: (id, data) => {
-    const keys = sortKeys(data);
+    const keys = sortKeys(keySourcesOf(data));
     return data.categoryIds.map((category_id, position) => ({
       product_id: id,
       category_id,

@@ -5,9 +5,7 @@ import { Database } from '../../platform/database/database.js';
 import { Overload } from '../../platform/overload.js';
 import type { Page } from '../../platform/pagination.js';
 import { Problem } from '../../platform/problem.js';
-import type { Audience } from '../audience.js';
-import { findPageOfIds, type PageOfIds } from './listing/find-page.js';
-import type { ListQuery } from './listing/list-query.js';
+import type { PageOfIds } from './listing/find-page.js';
 import { fitOnPage } from './product-sizes.js';
 import { ProductStore } from './product-store.js';
 import type { Product } from './product.schemas.js';
@@ -32,19 +30,15 @@ export class ProductViews {
 
   /** Published or not. */
   async findOne(id: number): Promise<Product | undefined> {
-    const page = await this.read(async (db) => {
+    const page = await this.page(async (db) => {
       const { isOversize } = await fitOnPage(db, [id]);
       return { items: [id], nextCursor: null, isOversize };
     });
     return page?.items[0];
   }
 
-  /** Null if the audience knows no such category. */
-  page(query: ListQuery, audience: Audience): Promise<Page<Product> | null> {
-    return this.read((db) => findPageOfIds(db, query, audience));
-  }
-
-  private async read(choose: Choose): Promise<Page<Product> | null> {
+  /** The products whose ids `choose` gives, in the same snapshot. Null if it gives null. */
+  async page(choose: Choose): Promise<Page<Product> | null> {
     const page = await this.database.snapshot(async (db) => {
       const ids = await choose(db);
       return ids?.isOversize ? 'oversize' : this.fetch(db, ids);

@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { hash } from 'node:crypto';
 import { CacheableResponse, Cached, CacheService, tagOf } from '../../cache/index.js';
 import type { IdFilter } from '../../cache/index.js';
 import { tableIds } from '../../caching/index.js';
@@ -8,7 +7,9 @@ import type { Page } from '../../platform/pagination.js';
 import { CatalogEditor } from '../catalog-editor.js';
 import { SalePrices } from '../sale-prices/sale-prices.js';
 import { withSales } from '../sale-prices/with-sales.js';
+import { findPageOfIds } from './listing/find-page.js';
 import type { ListQuery } from './listing/list-query.js';
+import { ProductLists } from './listing/product-lists.js';
 import { toPublic } from './product-data.js';
 import { ProductViews } from './product-views.js';
 import { ProductWriter } from './product-writer.js';
@@ -22,6 +23,7 @@ export class ProductsService {
     readonly cache: CacheService,
     database: Database,
     private readonly editor: CatalogEditor,
+    private readonly lists: ProductLists,
     private readonly views: ProductViews,
     private readonly writer: ProductWriter,
     private readonly prices: SalePrices,
@@ -37,26 +39,12 @@ export class ProductsService {
 
   /** Null if there is no such category. */
   async page(query: ListQuery): Promise<Cached<Page<PublicProduct> | null>> {
-    const { categoryId, q, sku, slug, sort, limit, cursor } = query;
-    const asked = JSON.stringify([categoryId, q, sku, slug, sort, limit, cursor]);
-    const read = {
-      // Searches can be slow, so they have their own share of the load slots.
-      prefix: q === undefined ? 'product-page' : 'product-search',
-      // Hashed, since a search or a cursor is long, and is anyone's text.
-      key: hash('sha256', asked, 'base64url'),
-      tags: categoryId === undefined ? [tagOf('product')] : [tagOf('product'), tagOf('category')],
-      staleIfDown: true,
-    };
-    const regular = await this.cache.read(read, async () => {
-      const page = await this.views.page(query, 'public');
-      return Cached.ofLarge(page && { ...page, items: page.items.map((item) => toPublic(item)) });
-    });
-    return this.prices.apply(regular);
+    return this.prices.apply(await this.lists.page(query));
   }
 
   async adminPage(query: ListQuery): Promise<Page<AdminProduct> | null> {
     const period = await this.prices.current();
-    const page = await this.views.page(query, 'admin');
+    const page = await this.views.page((db) => findPageOfIds(db, query, 'admin'));
     return page && { ...page, items: page.items.map((item) => withSales(item, period)) };
   }
 

@@ -193,6 +193,38 @@ export const SERIES: Series[] = [
     read: ({ events }) => events?.waiters ?? 0,
   },
   {
+    name: 'catalog_search_index_state',
+    help: 'Always 1, with the state of the search index as a label',
+    labels: ['state'],
+    read: ({ search }) => (search ? { [search.state]: 1 } : {}),
+  },
+  {
+    name: 'catalog_search_index_products',
+    help: 'Products in the search index',
+    read: ({ search }) => search?.products ?? 0,
+  },
+  {
+    name: 'catalog_search_index_reads_total',
+    help: 'Products that were read from the database for the search index',
+    read: ({ search }) => search?.productsRead ?? 0,
+  },
+  {
+    name: 'catalog_search_index_builds_total',
+    help: 'Finished reads of the whole catalog into the search index',
+    read: ({ search }) => search?.builds ?? 0,
+  },
+  {
+    name: 'catalog_search_index_failures_total',
+    help: 'Updates of the search index that failed, or were too slow to wait for',
+    read: ({ search }) => search?.failures ?? 0,
+  },
+  {
+    name: 'catalog_searches_total',
+    help: 'Searches answered, by whether the index was current or stale',
+    labels: ['index'],
+    read: ({ search }) => search?.answers ?? {},
+  },
+  {
     name: 'catalog_webhooks',
     help: "The shop's webhooks",
     labels: ['status'],

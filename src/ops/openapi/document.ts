@@ -22,7 +22,7 @@ const SECTIONS = [
   { name: 'Categories', paths: /^\/(index|(admin\/)?categories)/, about: 'The menu and the tree' },
   {
     name: 'Products',
-    paths: /^\/(availability|variants|(admin\/)?products)/,
+    paths: /^\/(availability|search|variants|(admin\/)?products)/,
     about: 'What is for sale',
   },
   { name: 'Flash sales', paths: /^\/(admin\/)?flash-sales/, about: 'Prices and quotas for a time' },

@@ -12,6 +12,7 @@ import type { HttpAdapter } from '../../platform/http/http-adapter.js';
 import { Overload } from '../../platform/overload.js';
 import { RedisHealth } from '../../platform/redis-health.js';
 import { VERSION } from '../../platform/version.js';
+import { SearchService } from '../../search/search.service.js';
 import { RetentionJob, StockCounters } from '../../stock/index.js';
 import type { Condition, ReplicaReport } from './status.schemas.js';
 
@@ -41,6 +42,7 @@ export class Reporter {
     private readonly pruner: EventPruner,
     private readonly jobs: BackgroundJobs,
     private readonly webhooks: WebhookMonitor,
+    private readonly search: SearchService,
   ) {}
 
   report(): ReplicaReport {
@@ -60,6 +62,7 @@ export class Reporter {
       retention: this.retention.totals,
       events: { ...this.feed.report, pruned: this.pruner.pruned },
       webhooks: this.webhooks.totals,
+      search: this.search.report,
       jobFailures: this.jobs.failures,
     };
   }

@@ -97,6 +97,16 @@ export const replicaReportSchema = z
         failures: z.record(z.string(), count).describe('By reason'),
       })
       .optional(),
+    search: z
+      .object({
+        state: z.string().describe('Of the index: `building`, `ready`, `rebuilding` or `off`'),
+        products: count.describe('In the index now'),
+        productsRead: count.describe('From the database, for the index'),
+        builds: count.describe('Finished reads of the whole catalog'),
+        failures: count.describe('Updates of the index that failed, or were too slow to wait for'),
+        answers: z.object({ current: count, stale: count }),
+      })
+      .optional(),
     jobFailures: z.record(z.string(), count).optional().describe('Failed runs, by background job'),
     retention: z
       .object({

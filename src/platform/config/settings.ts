@@ -58,6 +58,8 @@ const fields = z.object({
   CACHE_WARM_ON_START: flag.default(true),
   BINLOG: flag.default(false),
 
+  SEARCH_MAX_PRODUCTS: whole(0, 16_000_000).default(2_000_000),
+
   STOCK_QUEUE_LIMIT: whole(2, 1_000_000).default(10_000),
   STOCK_PACK_AFTER_MINUTES: whole(0, 525_600).default(60),
   STOCK_KEY_RETENTION_DAYS: whole(0, 36_500).default(0),

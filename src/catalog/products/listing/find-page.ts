@@ -15,13 +15,16 @@ const MAX_MERGED_CATEGORIES = 5000;
 
 export type PageOfIds = Page<number> & Pick<Fit, 'isOversize'>;
 
-/** The ids on one page of a list. Null if the audience knows no such category. */
+/**
+ * The ids on one page of a list, by SQL: for an admin, for a slug or SKU, and while the search index
+ * cannot say. Null if the audience knows no such category.
+ */
 export async function findPageOfIds(
   db: EntityManager,
   query: ListQuery,
   audience: Audience,
 ): Promise<PageOfIds | null> {
-  const { categoryId, sort, limit } = query;
+  const { categoryId, sort } = query;
   const after = readCursor(query.cursor, cursorSchema(sort));
   let categoryIds: number[] | undefined;
   if (categoryId !== undefined) {
@@ -30,7 +33,15 @@ export async function findPageOfIds(
     if (categoryIds.length === 0) return { items: [], nextCursor: null, isOversize: false };
   }
   const visible = audience === 'public' ? publicOnly(query) : query;
-  const places = await findPlaces(db, visible, categoryIds, after);
+  return toPageOfIds(db, await findPlaces(db, visible, categoryIds, after), query);
+}
+
+/** Ends a page at its limit, or sooner if its products are large. A further place means a cursor. */
+export async function toPageOfIds(
+  db: EntityManager,
+  places: Place[],
+  { sort, limit }: ListQuery,
+): Promise<PageOfIds> {
   const ids = places.slice(0, limit).map(({ id }) => id);
   const { count, isOversize } = await fitOnPage(db, ids);
   const { nextCursor } = toPage(places, count, (place) => ({ sort, ...place }));

@@ -1,0 +1,56 @@
+import { Injectable } from '@nestjs/common';
+import { NO_SALES, type SalePeriod } from '../../catalog/sale-prices/sale-period.js';
+import { SalePrices } from '../../catalog/sale-prices/sale-prices.js';
+import { Database } from '../../platform/database/database.js';
+import { IndexWriter } from './index-writer.js';
+import { readUsedUp, type SaleSku } from './read-stock.js';
+
+/**
+ * Gives the index the prices of the running sales, and the SKUs that an exclusive sale keeps from
+ * being bought. Each search applies the period that it is in, so a boundary needs no job.
+ */
+@Injectable()
+export class SaleFollower {
+  private period: SalePeriod = NO_SALES;
+  private usedUp: SaleSku[] = [];
+
+  constructor(
+    private readonly writer: IndexWriter,
+    private readonly prices: SalePrices,
+    private readonly database: Database,
+  ) {}
+
+  /** Whether the sales are known, without a wait, to reflect every write answered before now. */
+  isCurrent(): boolean {
+    return this.prices.peek() !== undefined;
+  }
+
+  async catchUp(): Promise<void> {
+    await this.prices.current();
+  }
+
+  /** Call it just before the index is searched. It works without the database too. */
+  applyPeriod(): void {
+    const period = this.prices.peek() ?? this.prices.lastKnown() ?? NO_SALES;
+    if (period === this.period) return;
+    this.period = period;
+    const prices = new Map(Array.from(period.prices, ([sku, { priceE4 }]) => [sku, priceE4]));
+    this.writer.index.setSalePrices(prices);
+    this.withhold();
+  }
+
+  /** Quotas move with stock, and are read as often. */
+  async readQuotas(): Promise<void> {
+    const { sales } = await this.prices.current();
+    const ids = [...sales.values()].filter(({ exclusive }) => exclusive).map(({ id }) => id);
+    if (ids.length === 0 && this.usedUp.length === 0) return;
+    this.usedUp = await this.database.read((db) => readUsedUp(db, ids));
+    this.withhold();
+  }
+
+  private withhold(): void {
+    const { withheld, prices } = this.period;
+    const usedUp = this.usedUp.filter(({ sku, saleId }) => prices.get(sku)?.id === saleId);
+    this.writer.index.setWithheld(new Set([...withheld, ...usedUp.map(({ sku }) => sku)]));
+  }
+}
