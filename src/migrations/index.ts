@@ -8,6 +8,7 @@ import { Events1798000000008 } from './1798000000008-events.js';
 import { ProductFields1798000000009 } from './1798000000009-product-fields.js';
 import { Webhooks1798000000010 } from './1798000000010-webhooks.js';
 import { Sales1798000000011 } from './1798000000011-sales.js';
+import { Locations1798000000012 } from './1798000000012-locations.js';
 import { CatalogTasks1798000000013 } from './1798000000013-catalog-tasks.js';
 import { SaleEvents1798000000016 } from './1798000000016-sale-events.js';
 
@@ -26,6 +27,7 @@ export const migrations = [
   ProductFields1798000000009,
   Webhooks1798000000010,
   Sales1798000000011,
+  Locations1798000000012,
   CatalogTasks1798000000013,
   SaleEvents1798000000016,
 ];

@@ -10,7 +10,7 @@ import { StockCounters } from './stock-counters.js';
 import { findOverdue, type Overdue } from './store/overdue.js';
 
 const INTERVAL_MS = 500;
-/** A sale of the same SKU waits for one page at most. It must be more than an order's 100 lines. */
+/** A sale of the same SKU waits for one page at most. */
 const LINES_PER_PAGE = 250;
 /** Each round also waits for the rows that the last one found busy. The next sweep takes the rest. */
 const MAX_ROUNDS = 4;

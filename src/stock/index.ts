@@ -8,3 +8,15 @@ export { SaleRegistry } from './sales/sale-registry.js';
 export type { Sale, SaleItem, SaleTerms } from './sales/sale.js';
 export { findSaleCounts, type SaleCount } from './store/offers.js';
 export { findSales } from './store/sales.js';
+export { levelAt, levelsOf, type LocationLevel, type StockedItem } from './locations/levels.js';
+export {
+  DEFAULT_LOCATION,
+  locationCode,
+  MAX_LOCATIONS,
+  type Location,
+} from './locations/location.js';
+export { sellable } from './locations/allocator.js';
+export type { CountLine } from './operations/request.js';
+export { StockEditor } from './stock-editor.js';
+export { findStock, pageOfStock } from './store/levels.js';
+export { insertLocation, listLocations } from './store/locations.js';

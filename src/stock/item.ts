@@ -33,6 +33,9 @@ export function levelOf({ sku, onHand, reserved }: Item): Level {
   return { sku, onHand, reserved, available: onHand - reserved };
 }
 
-export function canSell(item: Item, quantity: number): boolean {
-  return item.inventoryPolicy !== 'deny' || item.onHand - item.reserved >= quantity;
+/** Bounding `available` too means that no later confirmation can overflow `onHand`. */
+export function overflows(item: Item, onHandDelta: number, reservedDelta: number): boolean {
+  const onHand = item.onHand + onHandDelta;
+  const reserved = item.reserved + reservedDelta;
+  return Math.max(onHand, reserved, reserved - onHand) > MAX_QUANTITY;
 }

@@ -3,9 +3,13 @@ import { linesOf, type LineView, type Part } from './part.js';
 export const RESERVATION_STATUSES = ['held', 'confirmed', 'released', 'expired'] as const;
 export type ReservationStatus = (typeof RESERVATION_STATUSES)[number];
 
-/** What a deduction or a reservation says besides its lines. Each is absent unless it was given. */
+/** What a deduction or a reservation says besides its lines. Each is absent at its default. */
 export interface OrderOptions {
   customer?: string;
+  awaitsShipment?: true;
+  /** The codes to take units from, in order. By default all, by priority. */
+  locations?: string[];
+  split?: false;
 }
 
 /** It changes only under the row locks of all its SKUs, and so needs no lock of its own. */

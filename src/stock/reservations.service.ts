@@ -5,7 +5,8 @@ import { Problem } from '../platform/problem.js';
 import { id as idSchema } from '../platform/schemas.js';
 import { Scheduler } from './batching/scheduler.js';
 import { SharedReader } from './batching/shared-reader.js';
-import type { Step } from './operations/operation.js';
+import { keyedOperation, type Success } from './operations/operation.js';
+import type { EditRequest, Step } from './operations/request.js';
 import { skusOf } from './part.js';
 import { isOverdue, viewOf, type Reservation } from './reservation.js';
 import { StockClock } from './stock-clock.js';
@@ -44,8 +45,22 @@ export class ReservationsService {
   /** This read only finds which SKUs to lock. The batch reads the status again, under the locks. */
   async step(id: number, request: Step, actor: string | null): Promise<string> {
     const arrivedAt = performance.now();
-    const operation = { request, skus: skusOf(await this.load(id)), reservationId: id, actor };
+    const operation = {
+      request,
+      skus: skusOf((await this.load(id)).parts),
+      reservationId: id,
+      actor,
+    };
     return (await this.scheduler.submit(operation, arrivedAt)).answer();
+  }
+
+  async edit(key: string, request: EditRequest, actor: string | null): Promise<Success> {
+    const arrivedAt = performance.now();
+    const { id, parts, options } = await this.load(request.reservationId);
+    const operation = keyedOperation(key, request, actor);
+    const skus = skusOf(parts, operation.skus);
+    const customer = request.customer ?? options.customer;
+    return this.scheduler.submit({ ...operation, skus, reservationId: id, customer }, arrivedAt);
   }
 
   private async load(id: number): Promise<Reservation> {

@@ -5,17 +5,23 @@ import { chunksOf, runAll } from '../platform/database/bulk-sql.js';
 import { Database } from '../platform/database/database.js';
 import { Problem } from '../platform/problem.js';
 import { levelOf, type InventoryPolicy, type Item } from './item.js';
+import { levelsOf } from './locations/levels.js';
+import { DEFAULT_LOCATION } from './locations/location.js';
+import { moveOnHand } from './operations/effects.js';
 import { StockClock } from './stock-clock.js';
+import { causeOf, StockEditor } from './stock-editor.js';
 import { findItems, insertItems, saveItems } from './store/items.js';
-import { insertMovements, type Movement } from './store/ledger.js';
+import { findMovedSkus, insertMovements, type Movement } from './store/ledger.js';
 import { findHold } from './store/reservations.js';
 
 export interface SkuRegistration {
   sku: string;
   inventoryPolicy: InventoryPolicy;
-  /** Counts only for a SKU that has never existed, so a repeated import leaves live stock alone. */
+  /** Counts only for a new SKU, or an uncounted one that becomes tracked: live stock is left alone. */
   initialQuantity?: number;
 }
+
+const OPENING = 'initial quantity';
 
 /**
  * Tells stock which SKUs exist, inside the caller's transaction. A row that changes stays locked,
@@ -27,6 +33,7 @@ export class SkuRegistry {
     private readonly database: Database,
     private readonly clock: StockClock,
     private readonly events: EventLog,
+    private readonly editor: StockEditor,
   ) {}
 
   /** Creates or revives SKUs, and sets their policy. A SKU that needs no change is not locked. */
@@ -47,6 +54,20 @@ export class SkuRegistry {
         .map((item) => item.sku);
       const locked = await findItems(tx, outdated, this.database.forUpdate);
       await saveItems(tx, locked.map(asWanted));
+      const tracked = locked.filter((item) => asWanted(item).inventoryPolicy !== 'untracked');
+      const uncounted = await findUncounted(tx, tracked);
+      const cause = causeOf('count', { reference: reference ?? null, reason: OPENING, actor });
+      await this.editor.edit(tx, [...uncounted], (draft) => {
+        for (const item of draft.rows.items.values()) {
+          moveOnHand(
+            draft,
+            item,
+            DEFAULT_LOCATION,
+            wanted.get(item.sku)!.initialQuantity ?? 0,
+            cause,
+          );
+        }
+      });
 
       const known = new Set(existing.map((item) => item.sku));
       const fresh = chunk.filter((sku) => !known.has(sku)).map((sku) => wanted.get(sku)!);
@@ -75,6 +96,41 @@ export class SkuRegistry {
     }
   }
 
+  /** Of retired SKUs too, with no lock. An uncounted SKU is untracked, and never had a quantity. */
+  async levels(
+    db: EntityManager,
+    skus: string[],
+  ): Promise<Map<string, { onHand: number; isUncounted: boolean }>> {
+    const items = await findItems(db, skus);
+    const uncounted = await findUncounted(db, items);
+    return new Map(
+      items.map(({ sku, onHand }) => [sku, { onHand, isUncounted: uncounted.has(sku) }]),
+    );
+  }
+
+  /** For renamed SKUs: moves what each old one has on hand to the new one, at every location. */
+  async passOn(
+    tx: EntityManager,
+    renames: { from: string; to: string }[],
+    reference: string | null = null,
+    actor: string | null = null,
+  ): Promise<void> {
+    const cause = causeOf('adjustment', { reference, reason: 'SKU renamed', actor });
+    for await (const chunk of chunksOf(renames)) {
+      const skus = chunk.flatMap(({ from, to }) => [from, to]);
+      await this.editor.edit(tx, skus, (draft) => {
+        for (const rename of chunk) {
+          const [from, to] = [draft.rows.items.get(rename.from), draft.rows.items.get(rename.to)];
+          if (!from || !to) continue;
+          for (const { location, onHand } of levelsOf(from)) {
+            moveOnHand(draft, from, location, -onHand, cause);
+            moveOnHand(draft, to, location, onHand, cause);
+          }
+        }
+      });
+    }
+  }
+
   private async create(
     tx: EntityManager,
     skus: SkuRegistration[],
@@ -87,9 +143,11 @@ export class SkuRegistry {
     const opening = ({ sku, onHand }: Item): Movement => ({
       sku,
       type: 'count',
+      location: DEFAULT_LOCATION,
       onHandDelta: onHand,
       reservedDelta: 0,
-      reason: 'initial quantity',
+      unshippedDelta: 0,
+      reason: OPENING,
       reference,
       actor,
       operationId: null,
@@ -99,4 +157,11 @@ export class SkuRegistry {
     await runAll(tx, insertMovements(items.filter((item) => item.onHand !== 0).map(opening)));
     return items;
   }
+}
+
+async function findUncounted(db: EntityManager, items: Item[]): Promise<Set<string>> {
+  const empty = items.filter((item) => item.inventoryPolicy === 'untracked' && item.onHand === 0);
+  const skus = empty.map(({ sku }) => sku);
+  const moved = await findMovedSkus(db, skus);
+  return new Set(skus.filter((sku) => !moved.has(sku)));
 }

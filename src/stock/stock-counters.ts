@@ -1,11 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Problem } from '../platform/problem.js';
-import {
-  namesSale,
-  type Operation,
-  type OperationKind,
-  type Success,
-} from './operations/operation.js';
+import type { Operation, OperationKind, Success } from './operations/operation.js';
+import { namesSale } from './operations/request.js';
 
 /** `replayed` had been done before; `refused` is a 4xx; `failed` is a 5xx. */
 export type Outcome = 'applied' | 'replayed' | 'refused' | 'failed';
@@ -24,6 +20,11 @@ export class StockCounters {
     release: none(),
     extend: none(),
     expire: none(),
+    edit: none(),
+    transfer: none(),
+    shipment: none(),
+    cancellation: none(),
+    return: none(),
   };
   /** Sales: deductions and confirmations that were applied. */
   orders = 0;

@@ -1,6 +1,6 @@
 import type { EventWithActor } from '../events/index.js';
 import { levelOf, type Item } from './item.js';
-import type { Draft } from './operations/draft.js';
+import { movesStock, type Draft } from './operations/draft.js';
 
 /** A batch's expiries, and one event for each SKU that it changed: its last level and last actor. */
 export function eventsOf(draft: Draft): EventWithActor[] {
@@ -11,7 +11,7 @@ export function eventsOf(draft: Draft): EventWithActor[] {
   }
   const lastActors = new Map<Item, string | null>();
   for (const { change, cause } of draft.moves) {
-    if (change.onHandDelta || change.reservedDelta) lastActors.set(change.item, cause.actor);
+    if (movesStock(change)) lastActors.set(change.item, cause.actor);
   }
   for (const [item, actor] of lastActors) {
     events.push({ type: 'stock.changed', data: levelOf(item), actor });

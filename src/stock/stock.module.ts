@@ -6,9 +6,13 @@ import { BatchWriter } from './batching/batch-writer.js';
 import { Scheduler } from './batching/scheduler.js';
 import { ExpirySweeper } from './expiry-sweeper.js';
 import { AvailabilityController } from './http/availability.controller.js';
+import { LocationsController } from './http/locations.controller.js';
 import { StockOperationsController } from './http/operations.controller.js';
+import { OrdersController } from './http/orders.controller.js';
 import { ReservationsController } from './http/reservations.controller.js';
 import { StockController } from './http/stock.controller.js';
+import { LocationsService } from './locations/locations.service.js';
+import { OrdersService } from './orders/orders.service.js';
 import { ReservationsService } from './reservations.service.js';
 import { RetentionJob } from './retention/retention-job.js';
 import { SaleRegistry } from './sales/sale-registry.js';
@@ -17,6 +21,7 @@ import { SkuRegistry } from './sku-registry.js';
 import { StockAudit } from './audit/stock-audit.js';
 import { StockClock } from './stock-clock.js';
 import { StockCounters } from './stock-counters.js';
+import { StockEditor } from './stock-editor.js';
 import { StockService } from './stock.service.js';
 
 @Module({
@@ -25,6 +30,8 @@ import { StockService } from './stock.service.js';
     StockController,
     StockOperationsController,
     ReservationsController,
+    OrdersController,
+    LocationsController,
     AvailabilityController,
   ],
   providers: [
@@ -32,6 +39,8 @@ import { StockService } from './stock.service.js';
     Backlog,
     BatchWriter,
     ExpirySweeper,
+    LocationsService,
+    OrdersService,
     ReservationsService,
     RetentionJob,
     SaleRegistry,
@@ -41,8 +50,9 @@ import { StockService } from './stock.service.js';
     StockAudit,
     StockClock,
     StockCounters,
+    StockEditor,
     StockService,
   ],
-  exports: [RetentionJob, SaleRegistry, SkuRegistry, StockCounters],
+  exports: [RetentionJob, SaleRegistry, SkuRegistry, StockCounters, StockEditor],
 })
 export class StockModule {}

@@ -4,10 +4,13 @@ import { readCursor, toPage, type Page, type PageQuery } from '../platform/pagin
 import { Problem } from '../platform/problem.js';
 import { id } from '../platform/schemas.js';
 import { Scheduler } from './batching/scheduler.js';
-import { levelOf, sku as skuSchema, type Level } from './item.js';
-import { keyedOperation, type KeyedRequest, type Success } from './operations/operation.js';
-import { findItems, searchItems } from './store/items.js';
+import { sku as skuSchema, type Level } from './item.js';
+import { levelAt, totalOf, type LocationLevel } from './locations/levels.js';
+import { LocationsService } from './locations/locations.service.js';
+import { keyedOperation, type Success } from './operations/operation.js';
+import type { KeyedRequest } from './operations/request.js';
 import { searchMovements, type MovementFilter, type StoredMovement } from './store/ledger.js';
+import { findStock, pageOfStock, type StockFilter } from './store/levels.js';
 
 export type MovementView = Omit<StoredMovement, 'createdAt'> & { createdAt: string };
 
@@ -17,22 +20,30 @@ export class StockService {
   constructor(
     private readonly database: Database,
     private readonly scheduler: Scheduler,
+    private readonly locations: LocationsService,
   ) {}
 
   apply(key: string, request: KeyedRequest, actor: string | null): Promise<Success> {
     return this.scheduler.submit(keyedOperation(key, request, actor));
   }
 
-  async level(sku: string): Promise<Level> {
-    const [item] = await this.database.read((db) => findItems(db, [sku]));
+  async level(sku: string): Promise<Level & { locations: LocationLevel[] }> {
+    const [item] = await this.database.read((db) => findStock(db, [sku]));
     if (!item || item.retired) throw Problem.notFound('sku', sku);
-    return levelOf(item);
+    const locations = (await this.locations.list()).map(({ code }) => levelAt(item, code));
+    return { ...totalOf(item), locations };
   }
 
-  async levels({ sku, limit, cursor }: PageQuery & { sku?: string[] }): Promise<Page<Level>> {
-    const afterSku = readCursor(cursor, skuSchema) ?? '';
-    const items = await this.database.read((db) => searchItems(db, sku, afterSku, limit + 1));
-    return toPage(items.map(levelOf), limit, (level) => level.sku);
+  /** The totals, or with `location` the levels there. */
+  async levels(query: PageQuery & StockFilter): Promise<Page<Level>> {
+    const { location, limit } = query;
+    const afterSku = readCursor(query.cursor, skuSchema) ?? '';
+    if (location) await this.locations.findOne(location);
+    const items = await this.database.read((db) => pageOfStock(db, afterSku, limit + 1, query));
+    const levels = items.map((item) =>
+      location ? { sku: item.sku, ...levelAt(item, location) } : totalOf(item),
+    );
+    return toPage(levels, limit, (level) => level.sku);
   }
 
   async movements(query: PageQuery & MovementFilter): Promise<Page<MovementView>> {

@@ -61,6 +61,7 @@ const fields = z.object({
   SEARCH_MAX_PRODUCTS: whole(0, 16_000_000).default(2_000_000),
 
   STOCK_QUEUE_LIMIT: whole(2, 1_000_000).default(10_000),
+  LOW_STOCK_THRESHOLD: whole(0, 1_000_000_000).default(0),
   STOCK_PACK_AFTER_MINUTES: whole(0, 525_600).default(60),
   STOCK_KEY_RETENTION_DAYS: whole(0, 36_500).default(0),
   STOCK_LEDGER_RETENTION_DAYS: whole(0, 36_500).default(0),

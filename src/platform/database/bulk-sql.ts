@@ -55,6 +55,13 @@ export function* insertStatements(table: string, rows: Iterable<NewRow>): Genera
   }
 }
 
+/** Like an INSERT, but a row takes the place of one that has its primary key. */
+export function* replaceStatements(table: string, rows: Iterable<NewRow>): Generator<Statement> {
+  for (const { sql, values } of insertStatements(table, rows)) {
+    yield { sql: sql.replace('INSERT', 'REPLACE'), values };
+  }
+}
+
 /** The column, or the columns, whose values identify a row. */
 export type Key = string | string[];
 

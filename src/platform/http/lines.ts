@@ -29,15 +29,16 @@ export function toLineError({ sku, path, message }: MalformedLine): LineError {
 }
 
 export interface CheckedLines<Line> {
-  /** By their index in the request. No two have the same SKU. */
+  /** By their index in the request. No two have the same key. */
   valid: Map<number, Line>;
   malformed: MalformedLine[];
 }
 
-/** A list in which a malformed or repeated line is set aside, and does not fail the others. */
+/** A list in which a malformed line, or one that repeats a key, is set aside and fails no other. */
 export function checkedLines<Line extends { sku: string }>(
   line: z.ZodType<Line>,
   max: number,
+  keyOf: (line: Line) => string = ({ sku }) => sku,
 ): z.ZodType<CheckedLines<Line>> {
   const error = `must have 1 to ${max} lines`;
   // The list takes anything, so the OpenAPI document is told what a line should be.
@@ -49,7 +50,7 @@ export function checkedLines<Line extends { sku: string }>(
     .array(described)
     .min(1, error)
     .max(max, error)
-    .transform((given) => checkLines(list, given));
+    .transform((given) => checkLines(list, given, keyOf));
 }
 
 type Issue = z.core.$ZodIssue;
@@ -57,6 +58,7 @@ type Issue = z.core.$ZodIssue;
 function checkLines<Line extends { sku: string }>(
   list: z.ZodType<Line[]>,
   given: unknown[],
+  keyOf: (line: Line) => string,
 ): CheckedLines<Line> {
   // As one list, and again without the bad lines: thousands of failed parses would be slow.
   const parsed = list.safeParse(given);
@@ -71,13 +73,14 @@ function checkLines<Line extends { sku: string }>(
   for (const [at, raw] of given.entries()) {
     const sku = skuOf(raw);
     const line = issues.has(at) ? undefined : lines.next().value;
-    if (line && !seen.has(sku)) {
+    const key = line ? keyOf(line) : sku;
+    if (line && !seen.has(key)) {
       checked.valid.set(at, line);
     } else {
       const { path, message } = issues.get(at) ?? { path: [at, 'sku'], message: 'is repeated' };
       checked.malformed.push({ sku, path: ['items', ...path], message });
     }
-    seen.add(sku);
+    seen.add(key);
   }
   return checked;
 }

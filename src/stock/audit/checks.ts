@@ -21,6 +21,7 @@ export interface Check {
 
 const HOLDS =
   "stock_reservation JOIN stock_reservation_line ON reservation_id = id AND status = 'held'";
+const ELSEWHERE = "location <> 'default'";
 const IN_SALE = 'sale_id IS NOT NULL';
 
 export const CHECKS: Check[] = [
@@ -37,6 +38,36 @@ export const CHECKS: Check[] = [
     kept: { from: 'stock_item', figures: ['reserved'] },
     expected: { from: HOLDS, figures: ['held'] },
     source: 'its reservations hold',
+  },
+  // What these leave of the totals is at `default`, so that is right if they and the totals are.
+  {
+    keys: ['sku', 'location'],
+    figures: ['onHand', 'reserved'],
+    kept: { from: 'stock_level', figures: ['on_hand', 'reserved'] },
+    expected: {
+      from: 'stock_movement',
+      where: ELSEWHERE,
+      figures: ['on_hand_delta', 'reserved_delta'],
+    },
+    source: 'its ledger says',
+  },
+  {
+    keys: ['sku', 'location'],
+    figures: ['reserved'],
+    kept: { from: 'stock_level', figures: ['reserved'] },
+    expected: { from: HOLDS, where: ELSEWHERE, figures: ['held'] },
+    source: 'its reservations hold',
+  },
+  {
+    keys: ['sku', 'location'],
+    figures: ['unshipped'],
+    kept: { from: 'stock_level', figures: ['unshipped'] },
+    expected: {
+      from: 'stock_movement',
+      where: 'unshipped_delta <> 0',
+      figures: ['unshipped_delta'],
+    },
+    source: 'its ledger says',
   },
   {
     keys: ['sku', 'sale_id'],

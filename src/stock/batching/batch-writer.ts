@@ -6,7 +6,9 @@ import { ThrottledLog } from '../../platform/throttled-log.js';
 import { decideKeyed } from '../operations/decide-keyed.js';
 import { decideStep } from '../operations/decide-step.js';
 import type { Draft } from '../operations/draft.js';
-import { skipsBadLines, type Decision, type Operation } from '../operations/operation.js';
+import type { Decision, Operation } from '../operations/operation.js';
+import { skipsBadLines } from '../operations/request.js';
+import { skusOf } from '../part.js';
 import { SaleScreen } from '../sales/sale-screen.js';
 import { openOffers, soldOutEvents } from '../sales/sold-out.js';
 import { StockClock } from '../stock-clock.js';
@@ -65,11 +67,15 @@ export class BatchWriter {
     const draft = await openDraft(tx, operations, wait.skus, ROW_WAIT_MS, () => this.clock.now());
     wait.onLocked?.();
     const wereOpen = openOffers(draft);
+    for (const operation of operations) catchUpWithEdits(draft, operation);
 
     // A row that was skipped looks like one that does not exist, and only a read tells them apart.
     const missing = operations.map(({ skus }) => skus.filter((sku) => !draft.rows.items.has(sku)));
-    // A count that skips bad lines writes although a SKU is unknown, so it needs that read first.
-    const skips = operations.map(({ request }) => skipsBadLines(request));
+    // Two kinds can write although a SKU is unknown, and so need that read first: a count that
+    // skips bad lines, and an edit that finds its reservation overdue.
+    const skips = operations.map(
+      ({ request }) => skipsBadLines(request) || request.kind === 'edit',
+    );
     const busy = await findExistingSkus(tx, missing.filter((_, at) => skips[at]).flat());
     const verdicts = operations.map((operation, at) => {
       if (missing[at]!.length === 0) return decide(draft, operation);
@@ -86,6 +92,15 @@ export class BatchWriter {
     this.screen.observe(draft);
     return operations.map((each, at) => verdicts[at] ?? deferOrDecide(draft, each, existing));
   }
+}
+
+/**
+ * A reservation may have been edited since its operation learnt which SKUs to lock. The operation
+ * then needs the new ones too, and is deferred unless this batch happens to have them.
+ */
+function catchUpWithEdits(draft: Draft, operation: Operation): void {
+  const reservation = draft.rows.reservations.get(operation.reservationId ?? 0);
+  if (reservation) operation.skus = skusOf(reservation.parts, operation.skus);
 }
 
 /** `existing` has those of the operation's SKUs that the draft lacks, and that exist all the same. */

@@ -1,4 +1,5 @@
-import { malformedLines, type Operation, type Success } from '../operations/operation.js';
+import type { Operation, Success } from '../operations/operation.js';
+import { malformedLines } from '../operations/request.js';
 
 /** An operation from its admission to its answer. */
 export interface PendingOperation {
@@ -18,7 +19,11 @@ export interface PendingOperation {
 
 /** One for every ten lines, or for every thousand characters of SKUs if that is more. */
 export function weightOf(operation: Operation): number {
-  const skus = operation.skus.concat(malformedLines(operation.request).map(({ sku }) => sku ?? ''));
+  const { request } = operation;
+  // A count can have a SKU once for each location.
+  const lines =
+    request.kind === 'count' ? [...request.items, ...malformedLines(request)] : undefined;
+  const skus = lines?.map(({ sku }) => sku ?? '') ?? operation.skus;
   const characters = skus.reduce((sum, sku) => sum + sku.length, 0);
   return Math.ceil(Math.max(skus.length / 10, characters / 1000));
 }

@@ -19,7 +19,8 @@ export class AvailabilityController {
   })
   of(
     @Query({ schema: availabilityQuery }) query: z.output<typeof availabilityQuery>,
-  ): Promise<Record<string, boolean>> {
-    return this.availability.of(query.sku);
+  ): Promise<Record<string, unknown>> {
+    const { sku, detail } = query;
+    return detail === 'true' ? this.availability.inDetail(sku) : this.availability.of(sku);
   }
 }

@@ -1,67 +1,40 @@
-import { applyDecorators, Body, Controller, Post, Res } from '@nestjs/common';
-import { ApiHeader } from '@nestjs/swagger';
+import { Body, Controller, Post, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { z } from 'zod';
-import { Endpoint } from '../../platform/http/endpoint.js';
-import type { Scope } from '../../platform/http/scopes.js';
-import { Problem } from '../../platform/problem.js';
-import type { KeyedRequest } from '../operations/operation.js';
+import type { KeyedRequest } from '../operations/request.js';
 import { StockService } from '../stock.service.js';
-import { adjustmentAnswer, countAnswer, deductionAnswer, newReservationAnswer } from './answers.js';
+import {
+  adjustmentAnswer,
+  countAnswer,
+  deductionAnswer,
+  newReservationAnswer,
+  transferAnswer,
+} from './answers.js';
+import { answerKeyed, Keyed, SALE_PROBLEMS } from './keyed.js';
 import {
   adjustmentSchema,
   countSchema,
   deductionSchema,
   optionsOf,
   reservationSchema,
+  transferSchema,
 } from './requests.js';
 
-const MAX_KEY_LENGTH = 255;
+const UNKNOWN = ['sku_not_found', 'location_not_found'];
 
-const ORDER_REFUSALS = [
-  'flash_sale_not_found',
-  'insufficient_stock',
-  'sale_not_started',
-  'sale_ended',
-  'sale_sold_out',
-  'customer_limit',
-  'sale_only',
-];
-
-const isUnknown = (code: string): boolean => code.endsWith('_not_found');
-
-function Keyed(
-  summary: string,
-  scope: Scope,
-  direct: z.ZodType,
-  returns: z.ZodType,
-  conflicts: string[],
-): MethodDecorator {
-  const problems = {
-    404: ['sku_not_found', ...conflicts.filter(isUnknown)],
-    409: conflicts.filter((code) => !isUnknown(code)),
-    422: ['idempotency_key_reused'],
-  };
-  return applyDecorators(
-    Endpoint({ summary, scope, status: 201, returns, problems, direct }),
-    ApiHeader({
-      name: 'Idempotency-Key',
-      required: true,
-      description: 'A repeat gets the first success again, with `Idempotent-Replayed: true`',
-      schema: { type: 'string', minLength: 1, maxLength: MAX_KEY_LENGTH },
-    }),
-  );
-}
-
-/** The four operations that take an idempotency key. */
+/** The keyed operations that name their SKUs, and no earlier reservation or order. */
 @Controller('stock')
 export class StockOperationsController {
   constructor(private readonly stock: StockService) {}
 
   @Post('counts')
-  @Keyed('Set quantities to what was counted', 'stock:manage', countSchema, countAnswer, [
-    'count_mismatch',
-  ])
+  @Keyed({
+    summary: 'Set quantities to what was counted',
+    scope: 'stock:manage',
+    direct: countSchema,
+    returns: countAnswer,
+    problems: { 404: UNKNOWN, 409: ['count_mismatch'] },
+  })
   count(
     @Body({ schema: countSchema }) body: z.output<typeof countSchema>,
     @Res() reply: FastifyReply,
@@ -70,13 +43,13 @@ export class StockOperationsController {
   }
 
   @Post('adjustments')
-  @Keyed(
-    'Record a delivery, a return or a write-off',
-    'stock:manage',
-    adjustmentSchema,
-    adjustmentAnswer,
-    ['insufficient_stock'],
-  )
+  @Keyed({
+    summary: 'Record a delivery or a write-off',
+    scope: 'stock:manage',
+    direct: adjustmentSchema,
+    returns: adjustmentAnswer,
+    problems: { 404: UNKNOWN, 409: ['insufficient_stock'] },
+  })
   adjust(
     @Body({ schema: adjustmentSchema }) body: z.output<typeof adjustmentSchema>,
     @Res() reply: FastifyReply,
@@ -84,8 +57,29 @@ export class StockOperationsController {
     return this.apply({ kind: 'adjustment', ...body }, reply);
   }
 
+  @Post('transfers')
+  @Keyed({
+    summary: 'Move available units to another location',
+    scope: 'stock:manage',
+    noQuery: true,
+    returns: transferAnswer,
+    problems: { 404: UNKNOWN, 409: ['insufficient_stock'] },
+  })
+  transfer(
+    @Body({ schema: transferSchema }) body: z.output<typeof transferSchema>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    return this.apply({ kind: 'transfer', ...body }, reply);
+  }
+
   @Post('deductions')
-  @Keyed('Sell units', 'stock:sell', deductionSchema, deductionAnswer, ORDER_REFUSALS)
+  @Keyed({
+    summary: 'Sell units',
+    scope: 'stock:sell',
+    direct: deductionSchema,
+    returns: deductionAnswer,
+    problems: SALE_PROBLEMS,
+  })
   deduct(
     @Body({ schema: deductionSchema }) body: z.output<typeof deductionSchema>,
     @Res() reply: FastifyReply,
@@ -95,13 +89,13 @@ export class StockOperationsController {
   }
 
   @Post('reservations')
-  @Keyed(
-    'Hold units while a buyer pays',
-    'stock:sell',
-    reservationSchema,
-    newReservationAnswer,
-    ORDER_REFUSALS,
-  )
+  @Keyed({
+    summary: 'Hold units while a buyer pays',
+    scope: 'stock:sell',
+    direct: reservationSchema,
+    returns: newReservationAnswer,
+    problems: SALE_PROBLEMS,
+  })
   reserve(
     @Body({ schema: reservationSchema }) body: z.output<typeof reservationSchema>,
     @Res() reply: FastifyReply,
@@ -111,14 +105,7 @@ export class StockOperationsController {
     return this.apply({ kind: 'reservation', items, reference, ttlSeconds, options }, reply);
   }
 
-  private async apply(request: KeyedRequest, reply: FastifyReply): Promise<void> {
-    const key = reply.request.headers['idempotency-key'];
-    if (typeof key !== 'string' || key === '' || key.length > MAX_KEY_LENGTH) {
-      const expected = `is a required header, of 1 to ${MAX_KEY_LENGTH} characters`;
-      throw Problem.invalid('Idempotency-Key', expected);
-    }
-    const success = await this.stock.apply(key, request, reply.request.actor);
-    if (success.replayed) reply.header('idempotent-replayed', 'true');
-    reply.type('application/json; charset=utf-8').send(success.answer());
+  private apply(request: KeyedRequest, reply: FastifyReply): Promise<void> {
+    return answerKeyed(reply, (key, actor) => this.stock.apply(key, request, actor));
   }
 }

@@ -3,8 +3,10 @@ import { checkedLines, onError } from '../../platform/http/lines.js';
 import { pageQuery } from '../../platform/pagination.js';
 import { id, MAX_NAME_LENGTH, name, repeatable, text } from '../../platform/schemas.js';
 import { MAX_QUANTITY, sku } from '../item.js';
-import { lineKey } from '../operations/operation.js';
+import { locationCode, MAX_LOCATIONS } from '../locations/location.js';
+import { lineKey } from '../operations/request.js';
 import { RESERVATION_STATUSES, type OrderOptions } from '../reservation.js';
+import { MOVEMENT_TYPES } from '../store/ledger.js';
 
 const MAX_ORDER_LINES = 100;
 const MAX_COUNT_LINES = 5000;
@@ -45,15 +47,25 @@ function addedUp<Field extends string, Line extends { sku: string } & Record<Fie
   });
 }
 
-const countLine = z.strictObject({
-  sku,
-  onHand: z.int().min(0).max(MAX_QUANTITY),
-  expectedOnHand: signed.optional().describe('Refuse the count unless this is on hand now'),
-});
+const location = locationCode.optional().describe('`default`, unless given');
+const counted = z.int().min(0).max(MAX_QUANTITY).optional();
+
+const countLine = z
+  .strictObject({
+    sku,
+    location,
+    onHand: counted.describe('The unsold units'),
+    onShelf: counted.describe('In place of `onHand`: all units there, the unshipped ones included'),
+    expectedOnHand: signed.optional().describe('Refuse the count unless this is on hand there now'),
+  })
+  .refine(({ onHand, onShelf }) => (onHand === undefined) !== (onShelf === undefined), {
+    path: ['onHand'],
+    error: 'give either onHand or onShelf',
+  });
 
 export const countSchema = z
   .strictObject({
-    items: checkedLines(countLine, MAX_COUNT_LINES),
+    items: checkedLines(countLine, MAX_COUNT_LINES, lineKey),
     reference: reference.nullish(),
     onError: onError.optional(),
   })
@@ -66,6 +78,7 @@ export const countSchema = z
 
 const adjustmentLine = z.strictObject({
   sku,
+  location,
   delta: signed.refine((delta) => delta !== 0, 'must not be 0'),
 });
 
@@ -85,37 +98,157 @@ const customer = text(MAX_NAME_LENGTH)
   .min(1, 'must not be empty')
   .describe('Your own id for the buyer. Required if a sale limits each customer.');
 
+const orderLines = addedUp(lines(orderLine, MAX_ORDER_LINES), 'quantity');
+
 export const deductionSchema = z.strictObject({
-  items: addedUp(lines(orderLine, MAX_ORDER_LINES), 'quantity'),
+  items: orderLines,
   reference: reference.nullish(),
   customer: customer.nullish(),
+  awaitsShipment: z
+    .boolean()
+    .optional()
+    .describe('Count the sold units as `unshipped` until they are shipped or cancelled'),
+  locations: z
+    .array(locationCode)
+    .min(1)
+    .max(MAX_LOCATIONS)
+    .optional()
+    .describe('Where to take units from, in order. By default all locations, by priority.'),
+  split: z.boolean().optional().describe('False refuses an order that no one location can fill'),
 });
 
 export const reservationSchema = deductionSchema.extend({ ttlSeconds: ttlSeconds.default(900) });
 
-/** Undefined if all are at their defaults, which keeps them out of the fingerprint. */
-export function optionsOf({
-  customer,
-}: z.output<typeof deductionSchema>): OrderOptions | undefined {
-  return customer ? { customer } : undefined;
+/** Those that are not at their defaults, so that only they enter the fingerprint. */
+export function optionsOf(body: z.output<typeof deductionSchema>): OrderOptions | undefined {
+  const { customer, awaitsShipment, locations, split = true } = body;
+  if (!customer && !awaitsShipment && !locations && split) return undefined;
+  return {
+    ...(customer && { customer }),
+    ...(awaitsShipment && { awaitsShipment }),
+    ...(locations && { locations: [...new Set(locations)] }),
+    ...(!split && { split }),
+  };
 }
+
+/** Drops fields that only answers have, so that what a GET returns can be sent back. */
+function ignoring<T>(names: string[], schema: z.ZodType<T>): z.ZodType<T> {
+  const drop = (value: unknown): unknown =>
+    typeof value === 'object' && value !== null && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).filter(([name]) => !names.includes(name)))
+      : value;
+  return z.preprocess(drop, schema);
+}
+
+const ANSWERED_ON_LINE = [
+  'unitPrice',
+  'allocations',
+  'onHand',
+  'reserved',
+  'available',
+  'unshipped',
+];
+const ANSWERED_ON_RESERVATION = [
+  'id',
+  'status',
+  'reference',
+  'expiresAt',
+  'createdAt',
+  'awaitsShipment',
+  'locations',
+  'split',
+];
+const heldLines = addedUp(
+  lines(ignoring(ANSWERED_ON_LINE, orderLine), MAX_ORDER_LINES),
+  'quantity',
+);
+
+export const editSchema = ignoring(
+  ANSWERED_ON_RESERVATION,
+  z.strictObject({
+    items: heldLines.describe('All the lines that it is to have'),
+    customer: customer.optional().describe('For a reservation that has none yet'),
+  }),
+);
+
+/** Version 0.1.0 read no body here, so other fields are ignored. */
+export const confirmSchema = z
+  .object({ items: heldLines.optional().describe('Sell only these, and release the rest') })
+  .nullish();
+
+export const shipmentSchema = z.strictObject({
+  items: orderLines,
+  reference: reference.nullish().describe("For the ledger. By default the order's."),
+  reason: name.optional(),
+});
+
+export const cancellationSchema = shipmentSchema.extend({
+  restock: z.boolean().default(true).describe('Whether the units go back on sale'),
+});
+
+export const transferSchema = z
+  .strictObject({
+    from: locationCode,
+    to: locationCode,
+    items: addedUp(lines(orderLine.omit({ flashSaleId: true }), MAX_ORDER_LINES), 'quantity'),
+    reference: reference.nullish(),
+    reason: name.optional(),
+  })
+  .refine(({ from, to }) => from !== to, { path: ['to'], error: 'must not be the same as from' });
+
+export const locationSchema = z.strictObject({
+  code: locationCode,
+  name,
+  priority: z
+    .int()
+    .min(-1_000_000)
+    .max(1_000_000)
+    .optional()
+    .describe('A lower one is used first. By default it is last.'),
+});
+
+export const locationChangeSchema = locationSchema.partial();
 
 export const extensionSchema = z.strictObject({ ttlSeconds });
 
 const namedSkus = repeatable(sku, MAX_NAMED_SKUS);
 
-export const availabilityQuery = z.object({ sku: namedSkus });
+export const availabilityQuery = z.object({
+  sku: namedSkus,
+  detail: z
+    .enum(['true', 'false'])
+    .optional()
+    .catch(undefined)
+    .describe('`true` adds how many are left'),
+});
+
+const maxAvailable = z
+  .preprocess(
+    (value) => (typeof value === 'string' && /^-?\d+$/.test(value) ? Number(value) : value),
+    signed,
+  )
+  .describe('Only SKUs with at most this many available');
 
 /** Named SKUs come in one page, unless the caller sets a limit. */
 export const levelsQuery = pageQuery
-  .extend({ sku: namedSkus.optional(), limit: pageQuery.shape.limit.unwrap().optional() })
+  .extend({
+    sku: namedSkus.optional(),
+    location: locationCode.optional().describe('The levels there, in place of the totals'),
+    maxAvailable: maxAvailable.optional(),
+    limit: pageQuery.shape.limit.unwrap().optional(),
+  })
   .transform((query) => ({ ...query, limit: query.limit ?? query.sku?.length ?? PAGE_SIZE }));
 
-export const movementsQuery = pageQuery.extend({
+const searchQuery = pageQuery.extend({
   sku: sku.optional(),
   reference: reference.optional(),
 });
 
-export const reservationsQuery = movementsQuery.extend({
+export const movementsQuery = searchQuery.extend({
+  type: z.enum(MOVEMENT_TYPES).optional(),
+  location: locationCode.optional(),
+});
+
+export const reservationsQuery = searchQuery.extend({
   status: z.enum(RESERVATION_STATUSES).optional(),
 });

@@ -4,7 +4,7 @@ import { Endpoint } from '../../platform/http/endpoint.js';
 import { pageOf, type Page } from '../../platform/pagination.js';
 import { sku as skuSchema, type Level } from '../item.js';
 import { StockService, type MovementView } from '../stock.service.js';
-import { levelAnswer, movementAnswer } from './answers.js';
+import { itemAnswer, levelAnswer, movementAnswer } from './answers.js';
 import { levelsQuery, movementsQuery } from './requests.js';
 
 @Controller('stock')
@@ -16,6 +16,7 @@ export class StockController {
     summary: 'Quantities of all SKUs, or of those named',
     scope: 'stock:read',
     returns: pageOf(levelAnswer),
+    problems: { 404: ['location_not_found'] },
   })
   levels(
     @Query({ schema: levelsQuery }) query: z.output<typeof levelsQuery>,
@@ -25,9 +26,9 @@ export class StockController {
 
   @Get('items/:sku')
   @Endpoint({
-    summary: 'Quantities of one SKU',
+    summary: 'Quantities of one SKU, in total and at each location',
     scope: 'stock:read',
-    returns: levelAnswer,
+    returns: itemAnswer,
     problems: { 404: ['sku_not_found'] },
   })
   level(@Param('sku', { schema: skuSchema }) sku: string): Promise<Level> {

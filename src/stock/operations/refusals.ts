@@ -2,9 +2,12 @@ import type { LineError } from '../../platform/http/lines.js';
 import { Problem } from '../../platform/problem.js';
 import { MAX_QUANTITY } from '../item.js';
 
-/** Why a line cannot be applied. */
-export type Fault = { sku: string } & (
+/** Why a line cannot be applied. `sku` is null for a fault of the whole request. */
+export type Fault = { sku: string | null; location?: string } & (
   | { code: 'sku_not_found' }
+  | { code: 'location_not_found' }
+  | { code: 'exceeds_reservation'; requested: number; left: number }
+  | { code: 'exceeds_order'; requested: number; left: number; verb: string }
   | { code: 'count_mismatch'; onHand: number; expectedOnHand: number }
   | { code: 'insufficient_stock'; requested: number; available: number }
   | { code: 'quantity_too_large' }
@@ -51,6 +54,11 @@ export function refusalOf(faults: Fault[]): Problem {
   return new Problem(409, conflict.code, conflict.detail, { ...members, errors });
 }
 
+export function unknownLocations(codes: string[], existing: string[]): Fault[] {
+  const unknown = codes.filter((code) => !existing.includes(code));
+  return unknown.map((location) => ({ code: 'location_not_found', sku: null, location }));
+}
+
 export function errorOf(fault: Fault): LineError {
   const code = INVALID_FIELDS[fault.code] ? 'invalid_request' : fault.code;
   return { sku: fault.sku, code, detail: detailOf(fault) };
@@ -58,13 +66,20 @@ export function errorOf(fault: Fault): LineError {
 
 function detailOf(fault: Fault): string {
   const sku = JSON.stringify(fault.sku);
+  const there = fault.location ? ` at "${fault.location}"` : '';
   switch (fault.code) {
+    case 'location_not_found':
+      return `There is no location "${fault.location}".`;
+    case 'exceeds_reservation':
+      return `The reservation holds ${fault.left} of SKU ${sku}, and ${fault.requested} requested.`;
+    case 'exceeds_order':
+      return `The order has ${fault.left} of SKU ${sku} that can be ${fault.verb}, and ${fault.requested} requested.`;
     case 'sku_not_found':
       return `There is no sku ${sku}.`;
     case 'count_mismatch':
-      return `SKU ${sku} has ${fault.onHand} on hand, not the expected ${fault.expectedOnHand}.`;
+      return `SKU ${sku} has ${fault.onHand} on hand${there}, not the expected ${fault.expectedOnHand}.`;
     case 'insufficient_stock':
-      return `SKU ${sku} has ${fault.available} available, and ${fault.requested} requested.`;
+      return `SKU ${sku} has ${fault.available} available${there}, and ${fault.requested} requested.`;
     case 'quantity_too_large':
       return `A quantity of SKU ${sku} would go past ±${MAX_QUANTITY}.`;
     case 'flash_sale_not_found':

@@ -1,7 +1,6 @@
-import type { SaleClaim } from '../part.js';
+import type { OrderLine, SaleClaim } from '../part.js';
 import { allowanceKey, isExclusiveNow, remainingOf } from '../sales/sale.js';
 import type { Draft } from './draft.js';
-import type { OrderLine } from './operation.js';
 import type { Fault } from './refusals.js';
 
 /** A sale's terms, applied to one line. Null for an ordinary line that may be sold. */
@@ -26,7 +25,7 @@ export function claimOf(
 
   const left = remainingOf(offer) ?? Infinity;
   if (requested > left) return { code: 'sale_sold_out', sku, flashSaleId, requested, left };
-  if (perCustomer === null) return { id: flashSaleId, unitPrice, customer: null };
+  if (perCustomer === null) return { id: flashSaleId, unitPrice, customer: customer ?? null };
 
   const used = draft.rows.customerUnits.get(allowanceKey(flashSaleId, sku, customer!)) ?? 0;
   if (requested > perCustomer - used) {

@@ -20,11 +20,17 @@ interface Account {
   customer: string;
 }
 
-const DELTAS = ['on_hand_delta', 'reserved_delta', 'sale_held_delta', 'sale_sold_delta'] as const;
+const DELTAS = [
+  'on_hand_delta',
+  'reserved_delta',
+  'unshipped_delta',
+  'sale_held_delta',
+  'sale_sold_delta',
+] as const;
 
 type Row = Account & Record<(typeof DELTAS)[number], number> & { id: number; createdAt: number };
 
-const COLUMNS = `id, m.sku, 'default' AS location, COALESCE(m.sale_id, 0) AS sale_id,
+const COLUMNS = `id, m.sku, COALESCE(m.location, 'default') AS location, COALESCE(m.sale_id, 0) AS sale_id,
   COALESCE(m.customer, '') AS customer, created_at AS createdAt,
   ${DELTAS.map((delta) => `COALESCE(${delta}, 0) AS ${delta}`).join()}`;
 
@@ -99,6 +105,7 @@ function toBalanceRow(row: Row): SqlRow {
   return {
     id: row.id,
     type: 'count',
+    location: row.location,
     ...Object.fromEntries(DELTAS.map((delta) => [delta, row[delta]])),
     reason: 'balance brought forward',
     reference: null,

@@ -3,10 +3,10 @@ import { LRUCache } from 'lru-cache';
 import { Database } from '../../platform/database/database.js';
 import type { Problem } from '../../platform/problem.js';
 import type { Draft } from '../operations/draft.js';
-import { namesSale } from '../operations/operation.js';
-import type { KeyedOperation, Operation, OrderRequest } from '../operations/operation.js';
+import type { KeyedOperation, Operation } from '../operations/operation.js';
+import type { OrderRequest } from '../operations/request.js';
 import { refusalOf } from '../operations/refusals.js';
-import { planOrder } from '../operations/rules.js';
+import { planOrder } from '../operations/plan-order.js';
 import { StockClock } from '../stock-clock.js';
 import { peekDraft } from '../store/draft-store.js';
 import { openOffers } from './sold-out.js';
@@ -31,7 +31,7 @@ export class SaleScreen {
 
   /** While a sale sells, its batches keep it known as open, and its orders skip the screen. */
   isLikelyRefused({ request }: Operation): boolean {
-    if (!namesSale(request)) return false;
+    if (request.kind !== 'deduction' && request.kind !== 'reservation') return false;
     return request.items.some(({ sku, flashSaleId: id }) => id && this.open.get(sku) !== id);
   }
 

@@ -1,4 +1,5 @@
-import { canSell, type Item } from '../item.js';
+import type { Item } from '../item.js';
+import { sellable } from '../locations/allocator.js';
 
 export interface SaleItem {
   sku: string;
@@ -44,7 +45,7 @@ export function remainingOf({ quota, held, sold }: Offer): number | null {
 }
 
 export function isSoldOut(offer: Offer, item: Item | undefined): boolean {
-  return remainingOf(offer) === 0 || !item || item.retired || !canSell(item, 1);
+  return remainingOf(offer) === 0 || !item || item.retired || sellable(item) < 1;
 }
 
 /** While a SKU has such an offer, it sells through no other way than one of them. */

@@ -1,13 +1,19 @@
 import { insertStatement, type Statement } from '../../platform/database/bulk-sql.js';
 import type { Groups, IdRange, Pipeline } from '../../platform/database/pipeline.js';
+import type { Location } from '../locations/location.js';
 import { Draft, type DraftRows } from '../operations/draft.js';
-import { isOrder, type KeyedOperation, type Operation } from '../operations/operation.js';
-import { lockItems, selectItems, selectSkus, toItems, updateQuantities } from './items.js';
-import { insertMovements } from './ledger.js';
+import type { KeyedOperation, Operation } from '../operations/operation.js';
+import { linesToSell } from '../operations/request.js';
+import { lockItems, selectItems, selectSkus, toItems } from './items.js';
+import { selectLevels, toStock } from './levels.js';
+import { SELECT_LOCATIONS } from './locations.js';
+import { saveMoves } from './moves.js';
 import { selectOffers, toOffers } from './offers.js';
+import { saveOrders, selectOrders, toOrders } from './orders.js';
 import { receiptRow, selectReceipts, toReceipts, type Receipt } from './receipts.js';
 import {
   insertReservations,
+  rewriteReservations,
   selectReservations,
   toReservations,
   updateReservations,
@@ -54,22 +60,25 @@ export async function peekDraft(
   return new Draft(now, toDraftRows({ ...rows, receipts: rows.uncommitted }));
 }
 
-type Context = Exclude<keyof DraftRows, 'items' | 'receipts'>;
+type Selected = keyof DraftRows | 'levels';
+type Context = Exclude<Selected, 'items' | 'receipts'>;
 
-/** Each list is empty unless an operation needs it. */
+/** The offers are first, because they also read the clock. A list that nobody needs is empty. */
 function selectContext(tx: Pipeline, operations: Operation[]): Groups<Context> {
-  const orders = operations.map(({ request }) => request).filter(isOrder);
-  const lines = orders.flatMap(({ items }) => items);
+  const keyed = operations.filter((each) => 'key' in each);
+  const lines = keyed.flatMap(({ request }) => linesToSell(request));
   const saleIds = lines.flatMap(({ flashSaleId }) => flashSaleId ?? []);
-  const ids = operations.flatMap((each) => ('key' in each ? [] : [each.reservationId]));
   return {
     offers: selectOffers(
       lines.map(({ sku }) => sku),
       saleIds,
       tx.nowMs,
     ),
-    customerUnits: selectCustomerUnits(orders),
-    reservations: selectReservations(ids),
+    customerUnits: selectCustomerUnits(keyed),
+    levels: selectLevels(operations.flatMap(({ skus }) => skus)),
+    locations: [{ sql: SELECT_LOCATIONS }],
+    reservations: selectReservations(operations.flatMap((each) => each.reservationId ?? [])),
+    orders: selectOrders(keyed.flatMap(({ order }) => order?.id ?? [])),
   };
 }
 
@@ -79,13 +88,15 @@ function selectKeys(operations: Operation[]): Iterable<Statement> {
   );
 }
 
-function toDraftRows(rows: Record<keyof DraftRows, unknown[]>): DraftRows {
+function toDraftRows(rows: Record<Selected, unknown[]>): DraftRows {
   return {
-    items: new Map(toItems(rows.items).map((item) => [item.sku, item])),
+    items: toStock(toItems(rows.items), rows.levels),
+    locations: (rows.locations as Location[]).map(({ code }) => code),
     offers: toOffers(rows.offers),
     customerUnits: toCustomerUnits(rows.customerUnits),
     receipts: toReceipts(rows.receipts),
     reservations: toReservations(rows.reservations),
+    orders: toOrders(rows.orders),
   };
 }
 
@@ -128,22 +139,13 @@ export async function commitDraft(
         Array.from(draft.newReservations, ([receipt, made]) => ({ ...made, id: idOf(receipt) })),
       ),
       ...updateReservations(draft.changedReservations),
-      ...updateQuantities(new Set(draft.moves.map(({ change }) => change.item))),
+      ...rewriteReservations([...draft.editedReservations]),
+      ...saveOrders([
+        ...Array.from(draft.newOrders, ([receipt, order]) => ({ ...order, id: idOf(receipt) })),
+        ...draft.changedOrders.values(),
+      ]),
+      ...saveMoves(draft, (operation) => operation && idOf(operation)),
       ...addSaleTotals(tx, draft),
-      ...insertMovements(
-        draft.moves.map(({ change, cause }) => ({
-          sku: change.item.sku,
-          type: cause.type,
-          onHandDelta: change.onHandDelta,
-          reservedDelta: change.reservedDelta,
-          sale: change.sale,
-          reason: cause.reason,
-          reference: cause.reference,
-          actor: cause.actor,
-          operationId: idOf(cause.operation),
-          createdAt: now,
-        })),
-      ),
     ],
     events,
     existing: selectSkus(unseenSkus),

@@ -2,7 +2,6 @@ import type { EntityManager } from 'typeorm';
 import {
   insertRows,
   inStatements,
-  placeholders,
   selectIn,
   updateRows,
   updateStatements,
@@ -18,7 +17,9 @@ const SELECT = `SELECT sku, inventory_policy AS inventoryPolicy, on_hand AS onHa
 type Row = Omit<Item, 'retired'> & { retired: number };
 
 export function toItems(rows: unknown[]): Item[] {
-  return (rows as Row[]).map((row) => ({ ...row, retired: row.retired !== 0 }));
+  return (rows as Row[]).map(({ sku, inventoryPolicy, onHand, reserved, retired }) => {
+    return { sku, inventoryPolicy, onHand, reserved, retired: retired !== 0 };
+  });
 }
 
 const toRow = (item: Item): SqlRow => ({
@@ -51,18 +52,6 @@ export function selectItems(skus: string[]): Iterable<Statement> {
 
 export function selectSkus(skus: string[]): Iterable<Statement> {
   return inStatements('SELECT sku FROM stock_item WHERE sku', new Set(skus));
-}
-
-/** A page of the SKUs on sale, or of those among `skus`. */
-export async function searchItems(
-  db: EntityManager,
-  skus: string[] | undefined,
-  afterSku: string,
-  limit: number,
-): Promise<Item[]> {
-  const named = skus ? `AND sku IN (${placeholders(skus.length)})` : '';
-  const sql = `${SELECT} WHERE retired = 0 AND sku > ? ${named} ORDER BY sku LIMIT ?`;
-  return toItems(await db.query(sql, [afterSku, ...(skus ?? []), limit]));
 }
 
 export function insertItems(tx: EntityManager, items: Item[]): Promise<void> {

@@ -30,6 +30,6 @@ export async function findOverdue(
     if (found.at(-1)?.id === id) found.at(-1)!.skus.push(sku);
     else found.push({ id, expiresAt, skus: [sku] });
   }
-  // The limit may have cut off some lines of the last one.
-  return lines.length === maxLines ? found.slice(0, -1) : found;
+  // The limit may have cut off some lines of the last one. If it is alone, its batch finds them.
+  return lines.length === maxLines && found.length > 1 ? found.slice(0, -1) : found;
 }

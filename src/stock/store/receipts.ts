@@ -1,3 +1,4 @@
+import type { EntityManager } from 'typeorm';
 import { inStatements, type SqlRow, type Statement } from '../../platform/database/bulk-sql.js';
 import { isPacked, readAnswer } from './packed-answer.js';
 
@@ -11,10 +12,16 @@ export interface Receipt {
   answer: string;
 }
 
+const SELECT = 'SELECT id, idempotency_key AS `key`, fingerprint, answer FROM stock_operation';
+
 /** A plain read. Locking a key that is absent would deadlock with another batch's insert. */
 export function selectReceipts(keys: string[]): Iterable<Statement> {
-  const select = 'SELECT id, idempotency_key AS `key`, fingerprint, answer FROM stock_operation';
-  return inStatements(`${select} WHERE idempotency_key`, keys);
+  return inStatements(`${SELECT} WHERE idempotency_key`, keys);
+}
+
+export async function findReceipt(db: EntityManager, id: number): Promise<Receipt | undefined> {
+  const [receipt] = toReceipts(await db.query(`${SELECT} WHERE id = ?`, [id])).values();
+  return receipt;
 }
 
 export function toReceipts(rows: unknown[]): Map<string, Receipt> {

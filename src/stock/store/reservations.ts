@@ -9,6 +9,7 @@ import {
   type Statement,
 } from '../../platform/database/bulk-sql.js';
 import type { ForceIndex } from '../../platform/database/dialect.js';
+import { DEFAULT_LOCATION } from '../locations/location.js';
 import type { Part } from '../part.js';
 import type { OrderOptions, Reservation, ReservationStatus } from '../reservation.js';
 import { whereGiven } from './where-given.js';
@@ -30,7 +31,7 @@ export async function findReservations(
 
 export function selectReservations(ids: number[]): Iterable<Statement> {
   const select = `SELECT id, status, reference, expires_at AS expiresAt, created_at AS createdAt,
-    options, sku, quantity, held, sale_id AS saleId, unit_price AS unitPrice, customer
+    options, sku, quantity, held, sale_id AS saleId, unit_price AS unitPrice, customer, location
     FROM ${WITH_LINES} LEFT JOIN stock_reservation_option ON owner_id = id WHERE id`;
   return inStatements(select, new Set(ids), 'ORDER BY id, position');
 }
@@ -42,6 +43,7 @@ interface Row extends Omit<Reservation, 'parts' | 'options'> {
   quantity: number;
   /** What the part added to `reserved`: its quantity, or 0 if it is untracked. */
   held: number;
+  location: string | null;
   saleId: number | null;
   unitPrice: string;
   customer: string | null;
@@ -61,9 +63,9 @@ export function toReservations(rows: unknown[]): Map<number, Reservation> {
   return found;
 }
 
-function toPart({ sku, quantity, held, saleId, unitPrice, customer }: Row): Part {
+function toPart({ sku, quantity, held, location, saleId, unitPrice, customer }: Row): Part {
   const sale = saleId === null ? null : { id: saleId, unitPrice, customer };
-  return { sku, quantity, tracked: held > 0, sale };
+  return { sku, quantity, location: held > 0 ? (location ?? DEFAULT_LOCATION) : null, sale };
 }
 
 export async function searchReservations(
@@ -123,12 +125,13 @@ export function insertReservations(made: NewReservation[]): Statement[] {
 
 function insertContents(reservations: NewReservation[]): Statement[] {
   const lineRows = reservations.flatMap(({ id, parts }) =>
-    parts.map(({ sku, quantity, tracked, sale }, position) => ({
+    parts.map(({ sku, quantity, location, sale }, position) => ({
       reservation_id: id,
       position,
       sku,
       quantity,
-      held: tracked ? quantity : 0,
+      held: location === null ? 0 : quantity,
+      location: location === DEFAULT_LOCATION ? null : location,
       sale_id: sale?.id ?? null,
       unit_price: sale?.unitPrice ?? null,
       customer: sale?.customer ?? null,
@@ -143,7 +146,17 @@ function insertContents(reservations: NewReservation[]): Statement[] {
   ];
 }
 
-/** Writes their status and expiry. Lines never change. */
+/** Writes their parts and options anew. */
+export function rewriteReservations(edited: Reservation[]): Statement[] {
+  const ids = edited.map(({ id }) => id);
+  return [
+    ...inStatements('DELETE FROM stock_reservation_line WHERE reservation_id', ids),
+    ...inStatements('DELETE FROM stock_reservation_option WHERE owner_id', ids),
+    ...insertContents(edited),
+  ];
+}
+
+/** Writes their status and expiry. */
 export function updateReservations(changed: Iterable<Reservation>): Iterable<Statement> {
   const rows = Array.from(changed, ({ id, status, expiresAt }) => ({
     id,

@@ -1,18 +1,20 @@
 import { inStatements, type Statement } from '../../platform/database/bulk-sql.js';
 import type { Pipeline } from '../../platform/database/pipeline.js';
 import type { Draft } from '../operations/draft.js';
-import type { OrderRequest } from '../operations/operation.js';
+import type { KeyedOperation } from '../operations/operation.js';
+import { linesToSell } from '../operations/request.js';
 import { allowanceKey, type Offer } from '../sales/sale.js';
 
-/** What the buyers of these orders have in the sales that they name: a statement for each offer. */
-export function selectCustomerUnits(orders: OrderRequest[]): Statement[] {
+/** What the buyers of these operations have in the sales that they name: a statement for each offer. */
+export function selectCustomerUnits(operations: KeyedOperation[]): Statement[] {
   const offers = new Map<string, { values: [string, number]; customers: Set<string> }>();
-  for (const { items, options } of orders) {
-    for (const { sku, flashSaleId } of items) {
-      if (flashSaleId === undefined || options?.customer === undefined) continue;
+  for (const { request, customer } of operations) {
+    if (customer === undefined) continue;
+    for (const { sku, flashSaleId } of linesToSell(request)) {
+      if (flashSaleId === undefined) continue;
       const key = allowanceKey(flashSaleId, sku, '');
       if (!offers.has(key)) offers.set(key, { values: [sku, flashSaleId], customers: new Set() });
-      offers.get(key)!.customers.add(options.customer);
+      offers.get(key)!.customers.add(customer);
     }
   }
   const select = `SELECT sku, sale_id AS saleId, customer, units FROM stock_sale_customer
