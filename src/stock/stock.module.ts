@@ -28,10 +28,10 @@ import { StockService } from './stock.service.js';
   imports: [EventsModule],
   controllers: [
     StockController,
+    LocationsController,
     StockOperationsController,
     ReservationsController,
     OrdersController,
-    LocationsController,
     AvailabilityController,
   ],
   providers: [

@@ -95,7 +95,10 @@ describe('the OpenAPI document', () => {
       const json = operation.spec.requestBody?.content['application/json'];
       if (!json) continue;
       const parts = {
-        path: { id: ids[operation.template.split('/{id}')[0]!] },
+        path: {
+          id: ids[operation.template.split('/{id}')[0]!.replace('orders', 'deductions')],
+          code: 'east',
+        },
         headers: { 'idempotency-key': operation.name },
         // A webhook's URL is the one value that depends on the shop's settings.
         body: json.example.url ? { ...json.example, url: allowOwnUrl(shop) } : json.example,

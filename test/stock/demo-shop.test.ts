@@ -10,9 +10,11 @@ describe('one replica on SQLite, as `npm start` runs it', () => {
   beforeAll(async () => void (replica = await startReplica({}, { args: ['--demo'] })));
   afterAll(async () => void (await replica.stop()));
 
-  test('the checkout in docs/stock.md works as written', async () => {
+  test('the steps in docs/stock.md and docs/locations.md work as written', async () => {
     await programPath('curl');
-    const page = readFileSync(inProject('docs/stock.md'), 'utf8');
+    const page = ['stock', 'locations']
+      .map((name) => readFileSync(inProject(`docs/${name}.md`), 'utf8'))
+      .join('');
     const commands = Array.from(page.matchAll(/```sh\n(.*?)```/gs), ([, block]) => block).join('');
     // A comment that starts with a quote is a part of what its command prints.
     const claim = / +# (".*)$/gm;
@@ -29,9 +31,10 @@ describe('one replica on SQLite, as `npm start` runs it', () => {
     const token = readFileSync(join(replica.folder, 'data/admin-token'), 'utf8').trim();
     const stock = stockClient(replica.url, token);
     const sell = () => stock.deduct({ 'MUG-BLUE': 1 }, { key: 'sale' });
+    const [onHand] = await stock.level('MUG-BLUE');
     const sale = await sell();
     await replica.restart();
-    expect(await stock.level('MUG-BLUE')).toEqual([99, 0]);
+    expect(await stock.level('MUG-BLUE')).toEqual([onHand - 1, 0]);
     expect(await sell()).toMatchObject({ replayed: true, body: sale.body });
   });
 });

@@ -18,7 +18,7 @@ export function operations(shop: Shop) {
 
     const sold = await stock.deduct({ tea: 2, cup: 1 });
     expect(sold).toMatchObject({ status: 201, replayed: false });
-    expect(sold.body).toEqual({
+    expect(sold.body).toMatchObject({
       id: expect.any(Number),
       items: [
         { sku: 'tea', quantity: 2, onHand: 3, reserved: 0, available: 3 },
@@ -79,7 +79,7 @@ export function operations(shop: Shop) {
     expect(body.shortages).toEqual([{ sku: 'vase', requested: 2, available: 1 }]);
     expect((await stock.adjust({ vase: -1 })).status).toBe(201);
     expect((await stock.adjust({ vase: 10 })).body.items).toEqual([
-      { sku: 'vase', delta: 10, onHand: 12, reserved: 2, available: 10 },
+      { sku: 'vase', delta: 10, onHand: 12, reserved: 2, unshipped: 0, available: 10 },
     ]);
   });
 

@@ -14,8 +14,8 @@ export function reservations(shop: Shop) {
     expect((await stock.deduct({ lamp: 1 })).status).toBe(409);
 
     const items = [
-      { sku: 'lamp', quantity: 2 },
-      { sku: 'bulb', quantity: 1 },
+      { sku: 'lamp', quantity: 2, allocations: [{ location: 'default', quantity: 2 }] },
+      { sku: 'bulb', quantity: 1, allocations: [{ location: 'default', quantity: 1 }] },
     ];
     expect((await stock.get(`reservations/${body.id}`)).body).toEqual({ ...body, items });
     const confirmed = await stock.step(body.id, 'confirm');
@@ -46,7 +46,9 @@ export function reservations(shop: Shop) {
       const { id } = (await stock.reserve({ [sku]: 1 })).body;
       if (status === 'expired') passTime(shop, 900);
       else await stock.step(id, status === 'confirmed' ? 'confirm' : 'release');
-      expect(await stock.step(id, step, { ttlSeconds: 60 })).toMatchObject({
+      expect(
+        await stock.step(id, step, step === 'release' ? {} : { ttlSeconds: 60 }),
+      ).toMatchObject({
         status: httpStatus,
         body: httpStatus === 200 ? { status } : { code: `reservation_${status}` },
       });

@@ -51,7 +51,13 @@ export function searches(shop: Shop) {
     const listed = (await stock.all('items')).map(({ sku }) => sku);
     expect(listed.filter((sku) => sku.startsWith('~'))).toEqual(skus);
     expect((await stock.get('items?sku=~a&sku=nothing&sku=~B')).body).toEqual({
-      items: ['~B', '~a'].map((sku) => ({ sku, onHand: 1, reserved: 0, available: 1 })),
+      items: ['~B', '~a'].map((sku) => ({
+        sku,
+        onHand: 1,
+        reserved: 0,
+        unshipped: 0,
+        available: 1,
+      })),
       nextCursor: null,
     });
   });

@@ -16,7 +16,7 @@ export interface Answer {
 
 type Order = Record<string, number>;
 
-const linesOf = (order: Order, field = 'quantity') =>
+export const linesOf = (order: Order, field = 'quantity') =>
   Object.entries(order).map(([sku, value]) => ({ sku, [field]: value }));
 
 /** The stock routes of one replica. `{ A: 2 }` is a line for two of SKU A. */
@@ -49,6 +49,12 @@ export function stockClient(url: string, token: string | undefined) {
     reserve: keyed('reservations', 'quantity'),
     step: (id: number, step: string, body?: unknown) =>
       send('POST', `reservations/${id}/${step}`, body),
+    edit: (id: number, items: object[], rest = {}, key: string = randomUUID()) =>
+      send('PATCH', `reservations/${id}`, { items, ...rest }, key),
+    /** `path` is `shipments`, `cancellations` or `returns`. */
+    follow: (id: number, path: string, order: Order, rest = {}) =>
+      keyed(`orders/${id}/${path}`, 'quantity')(order, rest),
+    transfer: keyed('transfers', 'quantity'),
     /** `[onHand, reserved]` */
     async level(sku: string) {
       const { body } = await get(`items/${encodeURIComponent(sku)}`);

@@ -6,7 +6,12 @@ import { prepareSamples } from '../ops/support/samples.js';
 import { describeShop } from '../support/shop.js';
 import { issue } from './support.js';
 
-const RESERVATION_READS = ['GET /stock/reservations', 'GET /stock/reservations/{id}'];
+const RESERVATION_READS = [
+  'GET /stock/reservations',
+  'GET /stock/reservations/{id}',
+  'GET /stock/orders/{id}',
+];
+const LOCATION_READS = ['GET /stock/locations', 'GET /stock/locations/{code}'];
 
 /** What each scope must open, besides `GET /token`. A route that is not here is for `admin` alone. */
 const OPENS: Record<string, string[]> = {
@@ -39,6 +44,7 @@ const OPENS: Record<string, string[]> = {
     'GET /stock/items',
     'GET /stock/items/{sku}',
     'GET /stock/movements',
+    ...LOCATION_READS,
     ...RESERVATION_READS,
   ],
   'stock:sell': [
@@ -47,9 +53,21 @@ const OPENS: Record<string, string[]> = {
     'POST /stock/reservations/{id}/confirm',
     'POST /stock/reservations/{id}/release',
     'POST /stock/reservations/{id}/extend',
+    'PATCH /stock/reservations/{id}',
+    'POST /stock/orders/{id}/shipments',
+    'POST /stock/orders/{id}/cancellations',
+    'POST /stock/orders/{id}/returns',
     ...RESERVATION_READS,
   ],
-  'stock:manage': ['POST /stock/counts', 'POST /stock/adjustments'],
+  'stock:manage': [
+    'POST /stock/counts',
+    'POST /stock/adjustments',
+    'POST /stock/transfers',
+    'POST /stock/locations',
+    'PATCH /stock/locations/{code}',
+    'DELETE /stock/locations/{code}',
+    ...LOCATION_READS,
+  ],
   'users:read': ['GET /users', 'GET /users/list', 'GET /users/{id}'],
   'users:write': ['POST /users', 'PATCH /users/{id}', 'DELETE /users/{id}'],
   'events:read': ['GET /events'],

@@ -1,5 +1,5 @@
 import type { EntityManager } from 'typeorm';
-import { searchItems } from '../../stock/store/items.js';
+import { pageOfStock } from '../../stock/index.js';
 import { EXPORT_HEADINGS } from '../own-columns.js';
 import * as cells from './cells.js';
 import type { Page, Table } from './table.js';
@@ -12,7 +12,7 @@ export async function stockTable(db: EntityManager): Promise<Table> {
   );
   async function* pages(): AsyncGenerator<Page> {
     for (let after = ''; ;) {
-      const items = await searchItems(db, undefined, after, SKUS_PER_PAGE);
+      const items = await pageOfStock(db, after, SKUS_PER_PAGE);
       if (items.length === 0) return;
       const rows = items.map(({ sku, onHand }) => [
         cells.code(sku),

@@ -1,4 +1,4 @@
-const order = { items: [{ sku: 'MUG-BLUE', quantity: 1 }], reference: 'order-1001' };
+const mugs = (quantity: number): object => ({ items: [{ sku: 'MUG-BLUE', quantity }] });
 
 /**
  * Request bodies by operation id, which succeed on the demo shop. Without one, Swagger UI fills
@@ -25,8 +25,16 @@ export const EXAMPLES: Record<string, object> = {
   patchUsersById: { displayName: 'A new name' },
   postStockCounts: { items: [{ sku: 'MUG-BLUE', onHand: 100 }] },
   postStockAdjustments: { items: [{ sku: 'MUG-BLUE', delta: 24 }], reason: 'delivery' },
-  postStockDeductions: order,
-  postStockReservations: { ...order, ttlSeconds: 900 },
+  postStockLocations: { code: 'east', name: 'East warehouse', priority: 1 },
+  patchStockLocationsByCode: { priority: 2 },
+  postStockTransfers: { from: 'default', to: 'east', ...mugs(10) },
+  postStockDeductions: { ...mugs(2), reference: 'order-1001', awaitsShipment: true },
+  postStockOrdersByIdShipments: mugs(1),
+  postStockOrdersByIdCancellations: mugs(1),
+  postStockOrdersByIdReturns: { ...mugs(1), restock: false },
+  postStockReservations: { ...mugs(1), reference: 'order-1002', ttlSeconds: 900 },
+  patchStockReservationsById: mugs(2),
+  postStockReservationsByIdConfirm: mugs(1),
   postStockReservationsByIdExtend: { ttlSeconds: 900 },
   postAdminTokens: { name: 'erp', scopes: ['catalog:read', 'catalog:write', 'stock:manage'] },
   // `WEBHOOK_HOSTS` must name this host.

@@ -85,6 +85,16 @@ export class ReservationsController {
     return answerKeyed(reply, (key, actor) => this.reservations.edit(key, request, actor));
   }
 
+  @Post(':id/extend')
+  @OnReservation('Hold the units for ttlSeconds from now', 'stock:sell', NOT_HELD)
+  extend(
+    @Param('id', { schema: idParam }) id: number,
+    @Body({ schema: extensionSchema }) body: z.output<typeof extensionSchema>,
+    @Actor() actor: string | null,
+  ): Promise<string> {
+    return this.reservations.step(id, { kind: 'extend', ...body }, actor);
+  }
+
   @Post(':id/confirm')
   @OnReservation('Sell the held units, or some of them', 'stock:sell', [
     ...NOT_HELD,
@@ -109,15 +119,5 @@ export class ReservationsController {
       throw Problem.invalid('body', 'must be empty. To release some units, PATCH the reservation.');
     }
     return this.reservations.step(id, { kind: 'release' }, actor);
-  }
-
-  @Post(':id/extend')
-  @OnReservation('Hold the units for ttlSeconds from now', 'stock:sell', NOT_HELD)
-  extend(
-    @Param('id', { schema: idParam }) id: number,
-    @Body({ schema: extensionSchema }) body: z.output<typeof extensionSchema>,
-    @Actor() actor: string | null,
-  ): Promise<string> {
-    return this.reservations.step(id, { kind: 'extend', ...body }, actor);
   }
 }

@@ -30,7 +30,7 @@ export function allocate(demands: Demand[], locations: string[], split: boolean)
   const whole = locations.find((location) => demands.every((each) => fills(location, each)));
   if (whole) return demands.map(({ quantity }) => [{ location: whole, quantity }]);
 
-  const allowed = split ? locations : [withFewestShortages(demands, locations)];
+  const allowed = split ? locations : [closest(demands, locations)];
   return demands.map((demand) => {
     const available = sellableAt(demand.item, allowed);
     return available < demand.quantity ? { available } : spread(demand, allowed);
@@ -56,12 +56,15 @@ function fills(location: string, { item, quantity }: Demand): boolean {
   return quantity <= Math.min(freeAt(item, location), sellable(item));
 }
 
-function withFewestShortages(demands: Demand[], locations: string[]): string {
-  const shortages = locations.map(
-    (location) =>
-      demands.filter(({ item, quantity }) => sellableAt(item, [location]) < quantity).length,
+/** The first of those that lack the fewest units. */
+function closest(demands: Demand[], locations: string[]): string {
+  const missing = locations.map((location) =>
+    demands.reduce(
+      (sum, { item, quantity }) => sum + Math.max(0, quantity - sellableAt(item, [location])),
+      0,
+    ),
   );
-  return locations[shortages.indexOf(Math.min(...shortages))]!;
+  return locations[missing.indexOf(Math.min(...missing))]!;
 }
 
 /** What no location has is a backorder at the first. */

@@ -19,7 +19,7 @@ export class SaleRegistry {
   async create(tx: EntityManager, terms: SaleTerms): Promise<Sale> {
     const sale = { ...terms, id: await insertSale(tx, terms) };
     await this.lockSkus(tx, terms.items);
-    await checkWindow(tx, sale);
+    await checkWindow(tx, sale, this.database.nowMs);
     return sale;
   }
 
@@ -35,7 +35,7 @@ export class SaleRegistry {
     if ((await this.hasStarted(tx, before)) && !onlyMovesEndOrRaisesQuotas(before, after)) {
       throw started(id, 'Only its end can be moved, and its quotas raised.');
     }
-    await checkWindow(tx, after);
+    await checkWindow(tx, after, this.database.nowMs);
     await updateSale(tx, after);
     return { before, after };
   }
@@ -71,9 +71,9 @@ export class SaleRegistry {
   }
 }
 
-async function checkWindow(tx: EntityManager, sale: Sale): Promise<void> {
+async function checkWindow(tx: EntityManager, sale: Sale, nowMs: string): Promise<void> {
   if (sale.endsAt <= sale.startsAt) throw Problem.invalid('endsAt', 'must be after startsAt');
-  const errors = (await findOverlaps(tx, sale)).map(({ sku, saleId }) => ({
+  const errors = (await findOverlaps(tx, sale, nowMs)).map(({ sku, saleId }) => ({
     sku,
     code: 'sale_overlaps',
     detail: `SKU ${JSON.stringify(sku)} is in flash sale ${saleId} at that time.`,

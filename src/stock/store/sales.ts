@@ -35,15 +35,17 @@ export async function findSales(db: EntityManager, ids: number[], lock = ''): Pr
   return [...sales.values()];
 }
 
-/** The other sales that have one of this sale's SKUs at some moment of its window. */
+/** The other sales, unless they have ended, that have one of this sale's SKUs at some moment of its window. */
 export function findOverlaps(
   db: EntityManager,
   { id, startsAt, endsAt, items }: Sale,
+  nowMs: string,
 ): Promise<{ sku: string; saleId: number }[]> {
   return selectIn(
     db,
     `SELECT sku, id AS saleId FROM stock_sale_item JOIN stock_sale ON id = sale_id
-      WHERE id <> ${id} AND starts_at < ${endsAt} AND ends_at > ${startsAt} AND sku`,
+      WHERE id <> ${id} AND starts_at < ${endsAt} AND ends_at > ${startsAt}
+      AND ends_at > ${nowMs} AND sku`,
     items.map(({ sku }) => sku),
   );
 }

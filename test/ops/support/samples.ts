@@ -74,6 +74,26 @@ export async function prepareSamples(shop: Shop) {
     create('/flash-sales', newSale('changed')),
   ]);
 
+  const newLocation = () => ({ body: { code: unique('depot'), name: 'Depot' } });
+  const location = async () =>
+    (await admin.post('/stock/locations').send(newLocation().body).expect(201)).body.code;
+  const [depot, renamed] = [await location(), await location()];
+  /** Mutated requests leave locations behind, and a shop may have only so many. */
+  async function makeRoomForLocation() {
+    const [{ last }] = await shop.sql(
+      'SELECT MAX(priority) AS last FROM stock_location WHERE priority < 9999',
+    );
+    await shop.sql(
+      "DELETE FROM stock_location WHERE code NOT IN ('default', ?, ?) AND priority < ?",
+      [depot, renamed, last - 40],
+    );
+  }
+  const one = () => keyed({ items: [{ sku, quantity: 1 }] });
+  async function ofOrder(awaitsShipment: boolean) {
+    const id = await create('/stock/deductions', keyed({ ...order().body, awaitsShipment }));
+    return { path: { id }, ...one() };
+  }
+
   const newWebhook = { body: { url: allowOwnUrl(shop), types: ['catalog.reset'] } };
   const webhook = await create('/admin/webhooks', newWebhook);
   /** Mutated requests leave webhooks behind, and a shop may have only so many. */
@@ -118,9 +138,21 @@ export async function prepareSamples(shop: Shop) {
     'POST /stock/deductions': order,
     'POST /stock/reservations': order,
     'GET /stock/reservations/{id}': () => held(),
-    'POST /stock/reservations/{id}/confirm': () => held(),
+    'POST /stock/reservations/{id}/confirm': () => held(one().body),
     'POST /stock/reservations/{id}/release': () => held(),
     'POST /stock/reservations/{id}/extend': () => held({ ttlSeconds: 60 }),
+    'PATCH /stock/reservations/{id}': async () => ({ ...(await held()), ...one() }),
+    'GET /stock/orders/{id}': async () => ({ path: (await ofOrder(true)).path }),
+    'POST /stock/orders/{id}/shipments': () => ofOrder(true),
+    'POST /stock/orders/{id}/cancellations': () => ofOrder(true),
+    'POST /stock/orders/{id}/returns': () => ofOrder(false),
+    'POST /stock/transfers': () => keyed({ ...one().body, from: 'default', to: depot }),
+    'POST /stock/locations': () => makeRoomForLocation().then(newLocation),
+    'GET /stock/locations/{code}': () => ({ path: { code: depot } }),
+    'PATCH /stock/locations/{code}': () => ({ path: { code: renamed }, body: { name: 'Barn' } }),
+    'DELETE /stock/locations/{code}': async () => ({
+      path: { code: await makeRoomForLocation().then(location) },
+    }),
     'POST /admin/tokens': newToken,
     'DELETE /admin/tokens/{id}': async () => at(await create('/admin/tokens', newToken())),
     'POST /admin/webhooks': withRoomForWebhook,
