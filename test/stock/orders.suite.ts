@@ -90,6 +90,7 @@ export function holds(shop: Shop) {
       items: [{ sku: 'three', quantity: 1 }],
     });
     expect((await confirm({ three: 1 })).body).toEqual(sold.body);
+    expect((await stock.step(id, 'confirm', [])).body).toEqual(sold.body);
     expect(await codeOf(confirm({ three: 2 }))).toBe('reservation_confirmed');
     expect([await stock.level('three'), await stock.level('dropped')]).toEqual([
       [2, 0],

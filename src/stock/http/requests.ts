@@ -171,10 +171,15 @@ export const editSchema = ignoring(
   }),
 );
 
-/** Version 0.1.0 read no body here, so other fields are ignored. */
-export const confirmSchema = z
-  .object({ items: heldLines.optional().describe('Sell only these, and release the rest') })
-  .nullish();
+/** Version 0.1.0 read no body here. So other fields are ignored, and so is a body with none, such as `[]`. */
+export const confirmSchema = z.preprocess(
+  (body) => (hasFields(body) ? body : {}),
+  z.object({ items: heldLines.optional().describe('Sell only these, and release the rest') }),
+);
+
+export function hasFields(body: unknown): boolean {
+  return typeof body === 'object' && Object.keys(body ?? {}).length > 0;
+}
 
 export const shipmentSchema = z.strictObject({
   items: orderLines,

@@ -21,7 +21,13 @@ import { idParam } from '../../platform/schemas.js';
 import { ReservationsService } from '../reservations.service.js';
 import { newReservationAnswer, reservationAnswer } from './answers.js';
 import { answerKeyed, Keyed, SALE_PROBLEMS } from './keyed.js';
-import { confirmSchema, editSchema, extensionSchema, reservationsQuery } from './requests.js';
+import {
+  confirmSchema,
+  editSchema,
+  extensionSchema,
+  hasFields,
+  reservationsQuery,
+} from './requests.js';
 
 /** Whoever makes reservations must be able to look them up, as after a lost answer. */
 const READ_OR_SELL = ['stock:read', 'stock:sell'] as const;
@@ -105,7 +111,7 @@ export class ReservationsController {
     @Body({ schema: confirmSchema }) body: z.output<typeof confirmSchema>,
     @Actor() actor: string | null,
   ): Promise<string> {
-    return this.reservations.step(id, { kind: 'confirm', items: body?.items }, actor);
+    return this.reservations.step(id, { kind: 'confirm', items: body.items }, actor);
   }
 
   @Post(':id/release')
@@ -115,7 +121,7 @@ export class ReservationsController {
     @Req() { body, actor }: FastifyRequest,
   ): Promise<string> {
     // A caller who names items expects the others to stay held.
-    if (typeof body === 'object' && Object.keys(body ?? {}).length > 0) {
+    if (hasFields(body)) {
       throw Problem.invalid('body', 'must be empty. To release some units, PATCH the reservation.');
     }
     return this.reservations.step(id, { kind: 'release' }, actor);

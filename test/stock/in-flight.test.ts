@@ -126,3 +126,27 @@ test('two sales that share a SKU with no stock row cannot both be made', async (
   const refused = results.filter((result) => result.status === 'rejected');
   expect(refused).toMatchObject([{ reason: { code: 'sale_overlaps' } }]);
 });
+
+test('a location that is deleted while a batch stocks it gets no units', async () => {
+  const stock = stockOf(shop);
+  await register(shop, { stranded: 1 });
+  await stock.post('locations', { code: 'doomed', name: 'Doomed' });
+  const write = wire.intercept({ match: 'REPLACE INTO stock_level', action: 'hold' });
+  const transfer = stock.transfer({ stranded: 1 }, { from: 'default', to: 'doomed' });
+  await write.hit;
+  await shop.service.delete('/stock/locations/doomed').expect(204);
+  write.release();
+  expect((await transfer).body.code).toBe('location_not_found');
+});
+
+test('a location that is stocked while it is being deleted stays', async () => {
+  const stock = stockOf(shop);
+  await register(shop, { rescued: 1 });
+  await stock.post('locations', { code: 'spared', name: 'Spared' });
+  const deletion = wire.intercept({ match: 'DELETE FROM stock_level', action: 'hold' });
+  const answer = shop.service.delete('/stock/locations/spared').then(({ body }) => body.code);
+  await deletion.hit;
+  await stock.transfer({ rescued: 1 }, { from: 'default', to: 'spared' });
+  deletion.release();
+  expect(await answer).toBe('location_not_empty');
+});
