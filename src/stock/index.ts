@@ -1,4 +1,4 @@
-export { inventoryPolicy, MAX_QUANTITY, sku, type InventoryPolicy } from './item.js';
+export { inventoryPolicy, MAX_QUANTITY, sku, type InventoryPolicy, type Item } from './item.js';
 export { RetentionJob } from './retention/retention-job.js';
 export { SkuRegistry, type SkuRegistration } from './sku-registry.js';
 export { StockAudit } from './audit/stock-audit.js';

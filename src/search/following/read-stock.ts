@@ -1,6 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import { selectIn } from '../../platform/database/bulk-sql.js';
-import { canSell, type Item } from '../../stock/item.js';
+import { sellable, type Item } from '../../stock/index.js';
 
 /** Of `stock_item s`. */
 export const STOCK_COLUMNS =
@@ -13,7 +13,7 @@ export interface StockRow extends Pick<Item, 'sku' | 'inventoryPolicy' | 'onHand
 }
 
 export function isInStock(row: StockRow): boolean {
-  return row.retired === 0 && canSell({ ...row, retired: false }, 1);
+  return row.retired === 0 && sellable({ ...row, retired: false }) > 0;
 }
 
 export function readStock(db: EntityManager, skus: Iterable<string>): Promise<StockRow[]> {
