@@ -97,7 +97,7 @@ it('raises the revision of every list that a change alters', () => {
     [undefined, 1, 2, 3, 4, 5, 6, 7, 8].map((categoryId) => ({
       revision: categoryId ? index.revisionOf(categoryId) : index.revision,
       pages: (['price', 'name'] as const).map((sort) =>
-        index.list({ categoryId, sort, published: true, listed: true, count: 100 }),
+        index.list({ categoryId, sort, count: 100 }),
       ),
     }));
   let kept = 0;

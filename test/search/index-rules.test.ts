@@ -282,7 +282,29 @@ describe('facets', () => {
 it('ends on a tree in which SQL has made a cycle', () => {
   const { index } = indexOf({ categoryIds: [2] });
   index.setCategories([1, 2].map((id) => ({ id, parentId: 3 - id, name: 'Loop', visible: true })));
-  const request = { categoryId: 1, sort: 'id', count: 5 } as const;
-  expect(index.list(request)).toBeNull();
-  expect(index.list({ ...request, withHiddenCategories: true })).toEqual([{ id: 1 }]);
+  expect(index.list({ categoryId: 1, sort: 'id', count: 5 })).toBeNull();
+  expect(index.list({ sort: 'id', count: 5 })).toEqual([{ id: 1 }]);
+});
+
+it('leaves a list to SQL rather than check every product', () => {
+  const { index } = indexOf(...Array<string>(6000).fill('a-b'), 'a-a-a');
+  expect(index.list({ q: '-a-', sort: 'id', count: 25 })).toBeUndefined();
+  expect(index.list({ q: '-a-', sort: 'id', count: 25, after: { id: 5000 } })).toEqual([
+    { id: 6001 },
+  ]);
+});
+
+it('counts a label that most products have, and again when few have it', () => {
+  const { index, search } = indexOf(...Array.from({ length: 2000 }, () => ({ tags: ['a'] })));
+  const query = { filters: { tag: ['a'] }, facets: ['tag'], limit: 1 };
+  for (let id = 1; id < 2000; id++) {
+    index.remove(id);
+    if (id % 20 !== 19) continue;
+    const count = 2000 - id;
+    expect(search(query)).toMatchObject({
+      total: count,
+      items: [{ id: id + 1 }],
+      facets: { tag: [{ count }] },
+    });
+  }
 });

@@ -65,17 +65,17 @@ export class Oracle {
   }
 
   list(request: ListRequest): ListPlace[] | null {
-    const { categoryId, withHiddenCategories: all = false, sort, after } = request;
-    if (categoryId !== undefined && this.lineage(categoryId, all).length === 0) return null;
+    const { categoryId, sort, after } = request;
+    if (categoryId !== undefined && this.lineage(categoryId).length === 0) return null;
     const words = fold(request.q ?? '').match(/\S+/g) ?? [];
     return [...this.products.values()]
       .filter((product) => {
         const { vendor, tags, variants, published, listed, categoryIds } = product;
         const keywords = fold([vendor ?? '', ...tags, ...variants.map((v) => v.sku)].join(' '));
         return (
-          (request.published ?? published) === published &&
-          (request.listed ?? listed) === listed &&
-          (!categoryId || categoryIds.some((id) => this.lineage(id, all).includes(categoryId))) &&
+          published &&
+          listed &&
+          (!categoryId || categoryIds.some((id) => this.lineage(id).includes(categoryId))) &&
           words.every((word) => nameKey(product).includes(word) || keywords.includes(word))
         );
       })
@@ -103,13 +103,12 @@ export class Oracle {
     };
   }
 
-  /** The category and those above it; nothing if the audience does not see it. */
-  private lineage(id: number | null, withHidden = false): number[] {
+  /** The category and those above it; nothing if the public does not see it. */
+  private lineage(id: number | null): number[] {
     const ids: number[] = [];
     while (id !== null) {
       const row = this.category(id);
-      if (!row || ids.includes(id)) return withHidden ? ids : [];
-      if (!row.visible && !withHidden) return [];
+      if (!row?.visible || ids.includes(id)) return [];
       ids.push(id);
       id = row.parentId;
     }

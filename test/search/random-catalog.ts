@@ -124,13 +124,9 @@ export class RandomCatalog {
   }
 
   listRequest(): ListRequest {
-    const flag = () => this.pick([true, true, true, false, undefined]);
     return {
       q: this.oneIn(2) ? this.words() : undefined,
       categoryId: this.oneIn(2) ? 1 + this.below(this.categoryCount + 1) : undefined,
-      withHiddenCategories: this.oneIn(4),
-      published: flag(),
-      listed: flag(),
       sort: this.pick(['id', 'newest', 'name', 'price', '-price']),
       count: this.pick([1, 3, 25]),
     };

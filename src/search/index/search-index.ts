@@ -47,8 +47,9 @@ export class SearchIndex {
     return this.tables.products.slotOf(id) !== undefined;
   }
 
-  hasCategory(id: number, withHidden = false): boolean {
-    return this.tables.categories.has(id, withHidden);
+  /** Whether it is in the tree that the public sees. */
+  hasCategory(id: number): boolean {
+    return this.tables.categories.has(id);
   }
 
   /** The revision of the last change that can alter the public lists of a category. */
@@ -60,8 +61,8 @@ export class SearchIndex {
     return search(this.tables, query);
   }
 
-  /** Null if there is no such category. */
-  list(request: ListRequest): ListPlace[] | null {
+  /** Null if the public knows no such category. Undefined if SQL had better answer it. */
+  list(request: ListRequest): ListPlace[] | null | undefined {
     return list(this.tables, request);
   }
 
@@ -132,15 +133,17 @@ export class SearchIndex {
     const oldName = isNew ? '' : products.headingOf(slot).name;
     const oldLabels = isNew ? [] : products.labels.get(slot);
     const oldOptions = isNew ? [] : variants.options.get(slot).filter((label) => label !== 0);
-    const oldLineage = categories.lineageOf(oldLabels);
+    const oldLinks = isNew ? [] : products.categories.get(slot);
+    const oldLineage = categories.lineageOf(oldLinks);
 
     const ownLabels = this.labelsOf(product);
     const options = product.variants.map(({ options }) =>
       Object.keys(options).map((name) => labels.findOrAdd(`option.${name}`, options[name]!).number),
     );
-    const lineage = categories.lineageOf(ownLabels);
+    const links = product.categoryIds.map((id) => labels.findOrAdd('category', id).number);
+    const lineage = categories.lineageOf(links);
     const changes = [
-      products.set(slot, product, ownLabels),
+      products.set(slot, product, ownLabels, links),
       variants.set(slot, product.variants, options),
       skus.set(
         slot,
@@ -148,22 +151,25 @@ export class SearchIndex {
       ),
     ];
     vocabulary.replace('names', slot, oldName, product.name);
-    labels.replace(slot, oldLabels.concat(oldOptions), ownLabels.concat(...options));
+    labels.replace(
+      slot,
+      oldLabels.concat(oldLinks, oldOptions),
+      ownLabels.concat(links, ...options),
+    );
     categories.move(slot, oldLineage, lineage);
 
-    if (!isNew && product !== BLANK && !changes.includes(true)) return;
+    if (!changes.includes(true)) return;
     this.revision++;
     for (const id of oldLineage.concat(lineage)) this.categoryRevisions.set(id, this.revision);
   }
 
-  private labelsOf({ vendor, tags, categoryIds, attributes }: IndexedProduct): number[] {
+  private labelsOf({ vendor, tags, attributes }: IndexedProduct): number[] {
     const numbers: number[] = [];
-    const add = (facet: string, values: (string | number)[]): void => {
+    const add = (facet: string, values: string[]): void => {
       for (const value of values) numbers.push(this.tables.labels.findOrAdd(facet, value).number);
     };
     add('vendor', vendor ? [vendor] : []);
     add('tag', tags);
-    add('category', categoryIds);
     for (const [name, values] of Object.entries(attributes)) add(`attribute.${name}`, values);
     return numbers;
   }

@@ -93,14 +93,10 @@ export interface ListPlace {
   id: number;
 }
 
-/** A page of `/products`. Its prices are the regular ones, and its words are never corrected. */
+/** A public page of `/products`. Its prices are the regular ones, and its words are never corrected. */
 export interface ListRequest {
   q?: string;
   categoryId?: number;
-  /** Whether hidden categories count, as they do for an admin. */
-  withHiddenCategories?: boolean;
-  published?: boolean;
-  listed?: boolean;
   sort: 'id' | 'newest' | 'name' | 'price' | '-price';
   after?: ListPlace;
   count: number;

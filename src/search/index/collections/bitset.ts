@@ -7,6 +7,13 @@ export class Bitset {
     return new Bitset(new Int32Array((size + 31) >> 5));
   }
 
+  /** `items` are in rising order. */
+  static of(items: Int32Array): Bitset {
+    const set = Bitset.withRoomFor((items.at(-1) ?? 0) + 1);
+    for (let at = 0; at < items.length; at++) set.add(items[at]!);
+    return set;
+  }
+
   has(item: number): boolean {
     const at = item >> 5;
     return at < this.blocks.length && (this.blocks[at]! & (1 << item)) !== 0;
@@ -34,19 +41,12 @@ export class Bitset {
     return new Bitset(this.blocks.slice());
   }
 
-  /** Changes this set, as `or` and `andNot` do. */
+  /** Changes this set, as `or` does. */
   and({ blocks: other }: Bitset): this {
     const { blocks } = this;
     const shared = Math.min(blocks.length, other.length);
     for (let at = 0; at < shared; at++) blocks[at]! &= other[at]!;
     blocks.fill(0, shared);
-    return this;
-  }
-
-  andNot({ blocks: other }: Bitset): this {
-    const { blocks } = this;
-    const shared = Math.min(blocks.length, other.length);
-    for (let at = 0; at < shared; at++) blocks[at]! &= ~other[at]!;
     return this;
   }
 
@@ -66,7 +66,16 @@ export class Bitset {
   count(): number {
     const { blocks } = this;
     let count = 0;
-    for (let at = 0; at < blocks.length; at++) count += countBits(blocks[at]!);
+    for (let at = 0; at < blocks.length; at++)
+      if (blocks[at] !== 0) count += countBits(blocks[at]!);
+    return count;
+  }
+
+  countIn({ blocks: other }: Bitset): number {
+    const { blocks } = this;
+    const shared = Math.min(blocks.length, other.length);
+    let count = 0;
+    for (let at = 0; at < shared; at++) count += countBits(blocks[at]! & other[at]!);
     return count;
   }
 

@@ -1,59 +1,56 @@
-import type { Bitset } from './bitset.js';
+import { Bitset } from './bitset.js';
+import { SortedList } from './sorted-list.js';
 
-/** A typed array has half the bytes for each item, but some 200 of its own. */
-const LONGEST_PLAIN_ARRAY = 32;
-const NONE: number[] = [];
+const SHORTEST_BITSET = 256;
 
-/** A sorted set of integers, such as the products that have a word. */
+/**
+ * The slots of the products that have a label. They are a list while they are few, and a bitset
+ * once that is smaller: from one product in 32, as with a colour or a size.
+ */
 export class Postings {
   length = 0;
-  items: number[] | Int32Array = NONE;
+  private slots: SortedList | Bitset = new SortedList();
 
-  add(item: number): void {
-    const at = this.placeOf(item);
-    if (at < this.length && this.items[at] === item) return;
-    if (this.length === this.items.length) this.resize();
-    if (at < this.length) this.items.copyWithin(at + 1, at, this.length);
-    this.items[at] = item;
-    this.length++;
+  add(slot: number): void {
+    const { slots } = this;
+    if (slots instanceof Bitset) {
+      if (slots.set(slot, true)) this.length++;
+    } else {
+      slots.add(slot);
+      this.length = slots.length;
+    }
+    this.chooseForm();
   }
 
-  delete(item: number): void {
-    const at = this.placeOf(item);
-    if (at === this.length || this.items[at] !== item) return;
-    this.items.copyWithin(at, at + 1, this.length--);
-    if (2 * this.length < this.items.length) this.resize();
+  delete(slot: number): void {
+    const { slots } = this;
+    if (slots instanceof Bitset) {
+      if (slots.set(slot, false)) this.length--;
+    } else {
+      slots.delete(slot);
+      this.length = slots.length;
+    }
+    this.chooseForm();
   }
 
   addTo(set: Bitset): void {
-    const { items, length } = this;
-    for (let at = 0; at < length; at++) set.add(items[at]!);
+    if (this.slots instanceof Bitset) set.or(this.slots);
+    else this.slots.addTo(set);
   }
 
-  some(test: (item: number) => boolean): boolean {
-    for (let at = 0; at < this.length; at++) if (test(this.items[at]!)) return true;
-    return false;
+  countIn(set: Bitset): number {
+    return this.slots.countIn(set);
   }
 
-  /** How many of the items are below this one. */
-  placeOf(item: number): number {
-    const { items } = this;
-    let low = 0;
-    let high = this.length;
-    // A build adds in rising order.
-    if (high === 0 || items[high - 1]! < item) return high;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (items[middle]! < item) low = middle + 1;
-      else high = middle;
+  /** The two thresholds are apart, so that it does not change back and forth. */
+  private chooseForm(): void {
+    const { slots, length } = this;
+    if (slots instanceof SortedList) {
+      if (length < SHORTEST_BITSET || 32 * length < slots.items[length - 1]!) return;
+      slots.addTo((this.slots = new Bitset()));
+    } else if (2 * length < slots.blocks.length) {
+      this.slots = new SortedList();
+      for (const slot of slots.toArray()) this.slots.add(slot);
     }
-    return low;
-  }
-
-  private resize(): void {
-    const { items, length } = this;
-    const room = length + (length >> 2) + 1;
-    this.items = room > LONGEST_PLAIN_ARRAY ? new Int32Array(room) : new Array<number>(room);
-    for (let at = 0; at < length; at++) this.items[at] = items[at]!;
   }
 }

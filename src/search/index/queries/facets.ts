@@ -1,7 +1,7 @@
 import { MAX_FACETS } from '../limits.js';
 import type { Tables } from '../tables/tables.js';
 import type { Facets, FacetValue } from '../types.js';
-import { isOption, type Selection } from './filters.js';
+import type { Selection } from './filters.js';
 import { LabelCounts } from './label-counts.js';
 import { priceRangeOf } from './price-range.js';
 
@@ -23,7 +23,9 @@ export interface Selections {
 export function countFacets(tables: Tables, wanted: string[] | 'all', from: Selections): Facets {
   const isFiltered = (facet: string): boolean => from.filtered.includes(facet);
   const isWanted = (facet: string): boolean => wanted === 'all' || wanted.includes(facet);
-  const others = wanted === 'all' ? wanted : wanted.filter((facet) => !isFiltered(facet));
+  const others = (wanted === 'all' ? tables.labels.facets() : [...new Set(wanted)]).filter(
+    (facet) => facet !== 'price' && !isFiltered(facet),
+  );
 
   const values = countValues(tables, from.result, others);
   for (const facet of from.filtered.filter((each) => each !== 'price' && isWanted(each))) {
@@ -41,18 +43,15 @@ export function countFacets(tables: Tables, wanted: string[] | 'all', from: Sele
 function countValues(
   tables: Tables,
   selection: Selection,
-  facets: string[] | 'all',
+  facets: string[],
 ): Map<string, FacetValue[]> {
   const values = new Map<string, FacetValue[]>();
-  const hasOptions = facets === 'all' || facets.some(isOption);
-  const hasOthers = facets === 'all' || facets.some((each) => each !== 'price' && !isOption(each));
-  if (!hasOptions && !hasOthers) return values;
-
-  const counts = new LabelCounts(tables);
-  if (hasOptions) counts.countOptions(selection);
-  if (hasOthers) counts.countProducts(selection);
-  for (const [facet, labels] of counts.byFacet()) {
-    if (facets === 'all' || facets.includes(facet)) values.set(facet, counts.mostFrequent(labels));
+  if (facets.length === 0) return values;
+  const counts = new LabelCounts(tables, selection, facets);
+  const byFacet = counts.byFacet();
+  for (const facet of facets) {
+    const labels = byFacet.get(facet);
+    if (labels) values.set(facet, counts.mostFrequent(labels));
   }
   return values;
 }

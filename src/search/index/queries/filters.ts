@@ -51,7 +51,7 @@ export class Filters {
 
   private addCategories(ids: number[]): void {
     const products = new Bitset();
-    for (const id of new Set(ids)) products.or(this.tables.categories.productsIn(id, false));
+    for (const id of new Set(ids)) products.or(this.tables.categories.productsIn(id));
     this.products.set('category', products);
   }
 

@@ -100,15 +100,13 @@ function likeliest(tables: Tables, candidates: Candidate[]): string | undefined 
   const counts = closest.slice(0, MAX_COUNTED_CANDIDATES).map(({ terms }) => {
     const matches = new Matches(tables);
     for (const term of terms) matches.addTerm(term, 0);
-    return matches.products().and(searchable).count();
+    return matches.products().countIn(searchable);
   });
   return closest[counts.indexOf(Math.max(...counts))]!.word;
 }
 
-function isShown({ products, labels }: Tables, term: Term): boolean {
-  const isSearchable = (slot: number): boolean => products.searchable.has(slot);
-  return (
-    term.names.some(isSearchable) ||
-    term.labels.some((label) => labels.get(label).products.some(isSearchable))
-  );
+function isShown({ products: { searchable }, labels }: Tables, term: Term): boolean {
+  if (term.names.countIn(searchable) > 0) return true;
+  const numbers = term.labels.items.slice(0, term.labels.length);
+  return numbers.some((number) => labels.get(number).products.countIn(searchable) > 0);
 }

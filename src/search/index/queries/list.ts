@@ -4,21 +4,22 @@ import type { Bitset } from '../collections/bitset.js';
 import { firstOf, type Order } from '../collections/first-of.js';
 import { prefixOf } from '../tables/products.js';
 import type { Tables } from '../tables/tables.js';
-import { wordsOf } from '../text/words.js';
+import { signsIn, wordsOf } from '../text/words.js';
 import type { ListPlace, ListRequest } from '../types.js';
 import { Matches } from './matches.js';
 import { compareName, orderOf } from './orders.js';
+
+/** It gives up on a word such as "-a-", for which most products are candidates and few match. */
+const MAX_CHECKED = 4000;
 
 /**
  * A page of `/products`. Its words are stricter than those of a search: punctuation counts, and
  * options, attributes and categories do not. So a search finds the candidates, and only those that
  * would be on the page are read and checked.
  */
-export function list(tables: Tables, request: ListRequest): ListPlace[] | null {
-  const { categoryId, withHiddenCategories = false, sort, count } = request;
-  if (categoryId !== undefined && !tables.categories.has(categoryId, withHiddenCategories)) {
-    return null;
-  }
+export function list(tables: Tables, request: ListRequest): ListPlace[] | null | undefined {
+  const { categoryId, sort, count } = request;
+  if (categoryId !== undefined && !tables.categories.has(categoryId)) return null;
   const words = searchWords(request.q ?? '');
   const order = orderOf(tables.products, sort, tables.variants.lowestRegularPrices);
   let slots = candidatesOf(tables, request, words).toArray();
@@ -26,7 +27,7 @@ export function list(tables: Tables, request: ListRequest): ListPlace[] | null {
   const page: ListPlace[] = [];
   let { after } = request;
   // Each round takes more, in case many candidates fail.
-  for (let size = count; ; size *= 8) {
+  for (let size = count; size <= Math.max(count, MAX_CHECKED); size *= 4) {
     if (after) slots = slotsAfter(tables, slots, order, after);
     const next = firstOf(slots, size, order);
     for (const slot of next) {
@@ -36,19 +37,17 @@ export function list(tables: Tables, request: ListRequest): ListPlace[] | null {
     if (page.length === count || next.length < size) return page;
     after = placeOf(tables, next.at(-1)!, sort);
   }
+  return undefined;
 }
 
-function candidatesOf(tables: Tables, request: ListRequest, words: string[]): Bitset {
-  const { categoryId, withHiddenCategories = false } = request;
-  const candidates = tables.products.all.copy();
-  for (const flag of ['published', 'listed'] as const) {
-    if (request[flag] === true) candidates.and(tables.products[flag]);
-    if (request[flag] === false) candidates.andNot(tables.products[flag]);
-  }
-  if (categoryId !== undefined) {
-    candidates.and(tables.categories.productsIn(categoryId, withHiddenCategories));
-  }
-  for (const text of new Set(words.flatMap(wordsOf).map((word) => word.text))) {
+function candidatesOf(tables: Tables, { categoryId }: ListRequest, words: string[]): Bitset {
+  const candidates = tables.products.searchable.copy();
+  if (categoryId !== undefined) candidates.and(tables.categories.productsIn(categoryId));
+  const texts = words.flatMap((word) => [
+    ...wordsOf(word).map(({ text }) => text),
+    ...signsIn(word),
+  ]);
+  for (const text of new Set(texts)) {
     const matches = new Matches(tables, ['vendor', 'tag']).addWord(text).addSkus(text, candidates);
     if (candidates.and(matches.products()).isEmpty()) break;
   }

@@ -6,6 +6,8 @@ export type VariantConditions = Pick<SearchQuery, 'minPrice' | 'maxPrice' | 'inS
 /** The conditions that one and the same variant must meet. */
 export class VariantFilter {
   readonly acceptsAll: boolean;
+  /** Whether it asks more than that a product has one option's value, which postings tell. */
+  private readonly narrows: boolean;
   private readonly minPrice: number;
   private readonly maxPrice: number;
   private readonly testedFlags: number;
@@ -29,12 +31,13 @@ export class VariantFilter {
     this.isWanted = new Uint8Array(options.length > 0 ? labelLimit : 0);
     for (const labels of options) for (const label of labels) this.isWanted[label] = 1;
     const hasPrice = minPrice !== undefined || maxPrice !== undefined;
-    this.acceptsAll = !hasPrice && this.testedFlags === 0 && options.length === 0;
+    this.narrows = hasPrice || this.testedFlags !== 0 || options.length > 1;
+    this.acceptsAll = !this.narrows && options.length === 0;
   }
 
-  /** The products that have such a variant. It overwrites `slots`. */
+  /** Of products that have the options' values: those that have such a variant. It overwrites `slots`. */
   narrow(slots: Int32Array): Int32Array {
-    if (this.acceptsAll) return slots;
+    if (!this.narrows) return slots;
     let length = 0;
     for (let at = 0; at < slots.length; at++) {
       if (this.next(slots[at]!, 0) >= 0) slots[length++] = slots[at]!;

@@ -39,27 +39,24 @@ export class Categories {
     return true;
   }
 
-  has(id: number, withHidden: boolean): boolean {
-    if (withHidden) return this.rows.has(id);
+  has(id: number): boolean {
     return this.labels.find('category', id)?.isPublicCategory ?? false;
   }
 
-  /** The products in a category or below it. The caller must not change the set. */
-  productsIn(id: number, withHidden: boolean): Bitset {
-    const kept = withHidden ? undefined : this.subtrees.get(id);
+  /** The products in a public category or below it. The caller must not change the set. */
+  productsIn(id: number): Bitset {
+    const kept = this.subtrees.get(id);
     if (kept) return kept;
     const products = new Bitset();
-    if (!this.has(id, withHidden)) return products;
-
-    // A set visits what is added to it meanwhile, and visits nothing twice if SQL has made a cycle.
-    const subtree = new Set([id]);
+    const subtree = this.has(id) ? [id] : [];
+    // The loop also visits what it appends.
     for (const each of subtree) {
-      this.labels.find('category', each)?.products.addTo(products);
+      this.labels.find('category', each)!.products.addTo(products);
       for (const child of this.children.get(each) ?? []) {
-        if (this.has(child.id, withHidden)) subtree.add(child.id);
+        if (this.has(child.id)) subtree.push(child.id);
       }
     }
-    if (!withHidden && subtree.size > LARGE_SUBTREE) this.subtrees.set(id, products);
+    if (subtree.length > LARGE_SUBTREE) this.subtrees.set(id, products);
     return products;
   }
 

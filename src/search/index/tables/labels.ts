@@ -35,6 +35,15 @@ export class Labels {
     return this.byFacet.get(facet)?.get(value);
   }
 
+  /** Those of which any product has a value, and `category` if there is a tree. */
+  facets(): string[] {
+    return [...this.byFacet.keys()];
+  }
+
+  valuesOf(facet: string): Iterable<Label> {
+    return this.byFacet.get(facet)?.values() ?? [];
+  }
+
   findOrAdd(facet: string, value: Label['value']): Label {
     return this.find(facet, value) ?? this.add(facet, value);
   }

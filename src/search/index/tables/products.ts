@@ -17,15 +17,14 @@ const PREFIX_BYTES = 6;
  */
 export class Products {
   readonly ids = new Column();
-  /** The numbers of its labels, but for those of options. */
+  /** The labels of its vendor, tags and attributes. */
   readonly labels = new PackedLists((length) => new Int32Array(length));
+  /** The labels of the categories that it is linked to. */
+  readonly categories = new PackedLists((length) => new Int32Array(length));
   /** What names are sorted by, and the first bytes of that as a number. */
   readonly nameKeys = new PackedTexts();
   readonly namePrefixes = new Column();
 
-  readonly all = new Bitset();
-  readonly published = new Bitset();
-  readonly listed = new Bitset();
   /** Both published and listed. */
   readonly searchable = new Bitset();
 
@@ -51,29 +50,26 @@ export class Products {
     const slot = this.freeSlots.pop() ?? this.slots.size;
     this.slots.set(id, slot);
     this.ids.set(slot, id);
-    this.all.add(slot);
     return slot;
   }
 
   delete(slot: number): void {
     this.slots.delete(this.ids.values[slot]!);
-    this.all.delete(slot);
     this.freeSlots.push(slot);
   }
 
-  /** True if its name, labels or flags were others before. */
-  set(slot: number, product: IndexedProduct, labels: number[]): boolean {
+  /** True if its name, labels or being searchable have changed. */
+  set(slot: number, product: IndexedProduct, labels: number[], categories: number[]): boolean {
     const { slug, name, image, currency, published, listed } = product;
     const heading: StoredHeading = [slug, name, image, currency];
     this.headings.setText(slot, JSON.stringify(heading));
-    this.searchable.set(slot, published && listed);
     const key = Buffer.from(truncate(fold(name), MAX_NAME_LENGTH));
     this.namePrefixes.set(slot, prefixOf(key));
     return [
       this.nameKeys.set(slot, key),
       this.labels.set(slot, labels),
-      this.published.set(slot, published),
-      this.listed.set(slot, listed),
+      this.categories.set(slot, categories),
+      this.searchable.set(slot, published && listed),
     ].includes(true);
   }
 

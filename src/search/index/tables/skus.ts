@@ -1,6 +1,6 @@
 import type { Bitset } from '../collections/bitset.js';
 import { PackedTexts } from '../collections/packed-lists.js';
-import { Postings } from '../collections/postings.js';
+import { SortedList } from '../collections/sorted-list.js';
 import { GramFilter } from '../text/gram-filter.js';
 import { termsOf } from '../text/words.js';
 
@@ -19,7 +19,7 @@ export class Skus {
   private readonly exact = new PackedTexts();
   private readonly grams = new GramFilter();
   /** A hash table from SKU to slot, in 4 bytes a SKU. A Map would take 70. */
-  private readonly buckets = new Map<number, Postings>();
+  private readonly buckets = new Map<number, SortedList>();
 
   /** In the order of the product's variants. */
   get(slot: number): string[] {
@@ -56,10 +56,10 @@ export class Skus {
     return this.grams.mayContain(word);
   }
 
-  private bucketOf(sku: string): Postings {
+  private bucketOf(sku: string): SortedList {
     const number = hashOf(sku) >>> (32 - BUCKET_BITS);
     let bucket = this.buckets.get(number);
-    if (!bucket) this.buckets.set(number, (bucket = new Postings()));
+    if (!bucket) this.buckets.set(number, (bucket = new SortedList()));
     return bucket;
   }
 }

@@ -14,8 +14,8 @@ export class Tables {
   readonly labels = new Labels(this.vocabulary);
   readonly categories = new Categories(this.labels);
 
-  /** A product's values for one facet, which is not an option. */
-  valuesOf(slot: number, facet: string): string[] {
+  /** A product's vendor or tags. */
+  valuesOf(slot: number, facet: 'vendor' | 'tag'): string[] {
     const values: string[] = [];
     for (const number of this.products.labels.get(slot)) {
       const label = this.labels.get(number);

@@ -1,6 +1,6 @@
-import { Bitset } from '../collections/bitset.js';
+import type { Bitset } from '../collections/bitset.js';
 import { Numbered } from '../collections/numbered.js';
-import { Postings } from '../collections/postings.js';
+import { SortedList } from '../collections/sorted-list.js';
 import { GramFilter } from '../text/gram-filter.js';
 import { termsOf } from '../text/words.js';
 
@@ -8,16 +8,15 @@ export interface Term {
   number: number;
   text: string;
   /** The slots of the products that have it in their name. */
-  names: Postings;
+  names: SortedList;
   /** The numbers of the labels that have it. */
-  labels: Postings;
+  labels: SortedList;
 }
 
 /** The terms of all names and labels. A term is forgotten when nothing has it any more. */
 export class Vocabulary {
   private readonly terms = new Numbered<Term>();
   private readonly byText = new Map<string, Term>();
-  private readonly inUse = new Bitset();
   private readonly grams = new GramFilter();
 
   get size(): number {
@@ -40,7 +39,7 @@ export class Vocabulary {
   }
 
   mayNearlyContain(word: string, typos: number): Term[] {
-    return this.termsIn(this.grams.mayNearlyContain(word, typos, this.terms.limit).and(this.inUse));
+    return this.termsIn(this.grams.mayNearlyContain(word, typos));
   }
 
   private termsIn(numbers: Bitset): Term[] {
@@ -53,11 +52,10 @@ export class Vocabulary {
     const term = this.terms.add((number) => ({
       number,
       text,
-      names: new Postings(),
-      labels: new Postings(),
+      names: new SortedList(),
+      labels: new SortedList(),
     }));
     this.byText.set(text, term);
-    this.inUse.add(term.number);
     this.grams.add(term.number, text);
     return term;
   }
@@ -65,7 +63,6 @@ export class Vocabulary {
   private forget({ number, text }: Term): void {
     this.terms.delete(number);
     this.byText.delete(text);
-    this.inUse.delete(number);
     this.grams.delete(number);
   }
 }

@@ -19,16 +19,15 @@ export interface Correction {
  * libraries for it compare whole strings, by which "helmt" is too far from "helmets".
  */
 export class Corrector {
-  /** Three columns of the table of distances: entry `i` is for the word's first `i` letters. */
-  private readonly columns: [Int32Array, Int32Array, Int32Array];
+  /** The last three columns of the table of distances. Entry `i` is for the word's first `i` letters. */
+  private readonly older: number[] = [];
+  private readonly old: number[] = [];
+  private readonly column: number[] = [];
 
   constructor(
     private readonly word: string,
     private readonly typos: number,
-  ) {
-    const column = (): Int32Array => new Int32Array(word.length + 1);
-    this.columns = [column(), column(), column()];
-  }
+  ) {}
 
   correctionsIn(term: string): Correction[] {
     const corrections: Correction[] = [];
@@ -42,7 +41,7 @@ export class Corrector {
 
   private correctionAt(term: string, start: number): Correction | undefined {
     const { word, typos } = this;
-    let [older, old, column] = this.columns;
+    let { older, old, column } = this;
     for (let i = 0; i <= word.length; i++) old[i] = i;
     let penalty = NO_MATCH;
     let end = start;
@@ -68,7 +67,10 @@ export class Corrector {
       const distance = column[word.length]!;
       const here = distance * PENALTY.typo + (isBoundary(term, at + 1) ? 0 : PENALTY.partOfWord);
       if (distance <= typos && here < penalty) [penalty, end] = [here, at + 1];
-      [older, old, column] = [old, column, older];
+      const spare = older;
+      older = old;
+      old = column;
+      column = spare;
       previous = code;
     }
     if (penalty === NO_MATCH) return undefined;

@@ -43,7 +43,7 @@ export interface QueryWord {
 /** The words that must all match, each once. Signs are words only in a query that has no others. */
 export function wordsOf(query: string): QueryWord[] {
   const words = query.split(/\s+/).flatMap(readToken);
-  const all = words.length > 0 ? words : signsOf(foldLetters(query).match(SIGN));
+  const all = words.length > 0 ? words : signsOf(signsIn(query));
   return [...new Map(all.map((word) => [`${word.text} ${word.parts.join()}`, word])).values()];
 }
 
@@ -55,6 +55,10 @@ function readToken(typed: string): QueryWord[] {
   // The sign is what tells "C++" and "C#" from "C".
   const ending = signsOf(folded.match(/[+#]$/));
   return [{ typed, text, parts: parts.length > 1 ? parts : [] }, ...ending];
+}
+
+export function signsIn(text: string): string[] {
+  return foldLetters(text).match(SIGN) ?? [];
 }
 
 function signsOf(signs: string[] | null): QueryWord[] {
