@@ -10,9 +10,12 @@ import { ProductStore } from '../catalog/products/product-store.js';
 import { SETTINGS, type Settings } from '../platform/config/settings.js';
 import { Database } from '../platform/database/database.js';
 import { Problem } from '../platform/problem.js';
+import { SaleAnnouncer } from '../sales/sale-announcer.js';
+import { SaleEditor } from '../sales/sale-editor.js';
 import { insertUser } from '../users/user-store.js';
 import { DEMO_CATEGORIES } from './demo-categories.js';
 import { toDemoData } from './demo-product.js';
+import { demoSales } from './demo-sales.js';
 import { CLOTHING } from './products/clothing.js';
 import { KITCHEN } from './products/kitchen.js';
 import { OFFICE } from './products/office.js';
@@ -33,13 +36,18 @@ export class DemoSeeder implements OnModuleInit {
     private readonly database: Database,
     private readonly editor: CatalogEditor,
     private readonly products: ProductStore,
+    private readonly sales: SaleEditor,
+    private readonly announcer: SaleAnnouncer,
   ) {}
 
   async onModuleInit(): Promise<void> {
     if (!this.settings.SEED_DEMO) return;
     for (let attempt = 1; (await this.database.read(catalogRevision)) === 0; attempt++) {
       try {
-        if (await this.seedIfFirst()) new Logger('Demo').log('Created the demo shop');
+        if (!(await this.seedIfFirst())) continue;
+        new Logger('Demo').log('Created the demo shop');
+        // So that the feed is complete before the first request.
+        await this.announcer.job.run();
       } catch (error) {
         // Another replica is seeding, and slowly. That is no reason for this one not to start.
         const isBusy = error instanceof Problem && error.code === 'database_busy';
@@ -62,6 +70,7 @@ export class DemoSeeder implements OnModuleInit {
     const variants = PRODUCTS.flatMap((product) => product.variants);
     const initialQuantities = new Map(variants.map(([sku, , onHand]) => [sku, onHand]));
     const ids = await this.products.save(tx, writes, { initialQuantities, reference: 'demo' });
+    for (const sale of demoSales()) await this.sales.createIn(tx, sale);
     for (const displayName of PEOPLE) {
       const username = displayName.split(' ')[0]!.toLowerCase();
       await insertUser(tx, { username, email: `${username}@example.com`, displayName });

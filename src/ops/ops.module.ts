@@ -5,6 +5,7 @@ import { SETTINGS, type Settings } from '../platform/config/settings.js';
 import { RedisHealth } from '../platform/redis-health.js';
 import { redisOptions } from '../platform/redis-options.js';
 import { usesRedis } from '../redis/index.js';
+import { SalesModule } from '../sales/sales.module.js';
 import { SearchModule } from '../search/search.module.js';
 import { StockModule } from '../stock/index.js';
 import { CacheAdminController } from './cache-admin.controller.js';
@@ -26,7 +27,7 @@ function chooseRoster(settings: Settings, health: RedisHealth, reporter: Reporte
 }
 
 @Module({
-  imports: [EventsModule, SearchModule, StockModule, WebhooksModule],
+  imports: [EventsModule, SalesModule, SearchModule, StockModule, WebhooksModule],
   controllers: [
     ConsoleController,
     HealthController,

@@ -32,8 +32,9 @@ export class SaleAnnouncer {
     });
   }
 
-  /** Call it under the catalog's guard, which orders each product's events. */
-  async announce(tx: EntityManager, id: number): Promise<void> {
+  private async announce(tx: EntityManager, id: number): Promise<void> {
+    // The guard orders each product's events.
+    await lockCatalog(tx);
     // The time is read under the sale's lock, so no edit that saw an earlier time can follow.
     const [sale] = await findSales(tx, [id], this.database.forUpdate);
     const now = await readTime(tx, this.database.nowMs);
@@ -61,10 +62,7 @@ export class SaleAnnouncer {
     for (const { id } of await this.due()) {
       if (mustStop()) return;
       await this.database.serializeWrites(() =>
-        this.database.transaction(async (tx) => {
-          await lockCatalog(tx);
-          await this.announce(tx, id);
-        }),
+        this.database.transaction((tx) => this.announce(tx, id)),
       );
     }
   }

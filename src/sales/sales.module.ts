@@ -6,6 +6,7 @@ import { EventsModule } from '../events/index.js';
 import { StockModule } from '../stock/index.js';
 import { SaleAnnouncer } from './sale-announcer.js';
 import { SaleEditor } from './sale-editor.js';
+import { SaleMonitor } from './sale-monitor.js';
 import { SaleReads } from './sale-reads.js';
 import { SaleWarmer } from './sale-warmer.js';
 import { SalesController } from './sales.controller.js';
@@ -13,8 +14,8 @@ import { SalesController } from './sales.controller.js';
 @Module({
   imports: [CatalogModule, EventsModule, StockModule],
   controllers: [SalesController],
-  providers: [SaleAnnouncer, SaleEditor, SaleReads, SaleWarmer],
-  exports: [SaleAnnouncer, SaleEditor, SaleWarmer],
+  providers: [SaleAnnouncer, SaleEditor, SaleMonitor, SaleReads, SaleWarmer],
+  exports: [SaleAnnouncer, SaleEditor, SaleMonitor],
 })
 export class SalesModule {
   constructor(tables: CachedTables) {

@@ -34,6 +34,10 @@ describe.each<Backend>(['sqlite', 'mysql'])('the demo shop on %s', (backend) => 
     expect((await get(shop, '/products/1')).slug).toBe('stoneware-mug');
     expect(await get(shop, '/stock/items/MUG-BLUE')).toMatchObject({ available: 100 });
     expect((await get(shop, '/stock/movements', { sku: 'MUG-BLUE' })).items).toHaveLength(1);
+    expect((await get(shop, '/flash-sales')).items).toMatchObject([
+      { status: 'running', items: [{ sku: 'LANTERN', soldOut: false }, { sku: 'HEADLAMP' }] },
+      { status: 'scheduled', items: [{ sku: 'TENT-2P' }] },
+    ]);
 
     for (const table of TABLES) await shop.sql(`DELETE FROM ${table}`);
     expect(await countsOf(await start())).toEqual([0, 0, 0]);

@@ -19,8 +19,8 @@ export type VariantSale = z.output<typeof variantSaleSchema>;
 const variantSchema = z
   .object({
     sku: z.string(),
+    price: z.string().describe('The regular price, also during a sale'),
     sale: variantSaleSchema.nullable().describe('The flash sale that runs now, with its price'),
-    price: z.string(),
     compareAtPrice: z.string().nullable(),
     barcode: z.string().nullable(),
     image: z.string().nullable(),

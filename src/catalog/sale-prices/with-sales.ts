@@ -6,15 +6,16 @@ function saleOf(sku: string, { prices }: SalePeriod): VariantSale | null {
   return sale ? { id: sale.id, price: sale.price, endsAt: sale.endsAt } : null;
 }
 
-/** Gives each variant its `sale`. It comes right after `sku`, where {@link spliceSales} looks. */
+/** Gives each variant its `sale`. It comes right after `price`, where {@link spliceSales} looks. */
 export function withSales(product: Product, period: SalePeriod): AdminProduct {
-  const variants = product.variants.map(({ sku, ...rest }) => {
-    return { sku, sale: saleOf(sku, period), ...rest };
+  const variants = product.variants.map(({ sku, price, ...rest }) => {
+    return { sku, price, sale: saleOf(sku, period), ...rest };
   });
   return { ...product, variants };
 }
 
-const BEFORE_SKU = Buffer.from('{"sku":');
+const VARIANT_START = Buffer.from('{"sku":');
+const BEFORE_SALE = /^\{"sku":("(?:[^"\\]|\\.)*"),"price":"[^"]*"$/s;
 const NO_SALE = Buffer.from(',"sale":null');
 
 /**
@@ -26,9 +27,10 @@ export function spliceSales(json: Buffer, period: SalePeriod): Buffer {
   const parts: Buffer[] = [];
   let copied = 0;
   for (let at = json.indexOf(NO_SALE); at >= 0; at = json.indexOf(NO_SALE, at + 1)) {
-    const quoted = json.toString('utf8', json.lastIndexOf(BEFORE_SKU, at) + BEFORE_SKU.length, at);
+    const before = json.toString('utf8', json.lastIndexOf(VARIANT_START, at), at);
     // Only direct SQL can put the marker elsewhere, such as in a variant's options.
-    const sale = /^"([^"\\]|\\.)*"$/s.test(quoted) && saleOf(JSON.parse(quoted) as string, period);
+    const quotedSku = BEFORE_SALE.exec(before)?.[1];
+    const sale = quotedSku && saleOf(JSON.parse(quotedSku) as string, period);
     if (!sale) continue;
     parts.push(json.subarray(copied, at), Buffer.from(`,"sale":${JSON.stringify(sale)}`));
     copied = at + NO_SALE.length;

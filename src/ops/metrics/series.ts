@@ -121,6 +121,17 @@ export const SERIES: Series[] = [
     read: ({ stock }) => stock.operations,
   },
   {
+    name: 'catalog_flash_sales',
+    help: "The shop's running and scheduled flash sales",
+    labels: ['status'],
+    read: ({ sales }) => sales?.byStatus ?? {},
+  },
+  {
+    name: 'catalog_flash_sale_warm_failures_total',
+    help: 'Failed tries to read the sales, or to load their products before the start',
+    read: ({ sales }) => sales?.warmFailures ?? 0,
+  },
+  {
     name: 'catalog_flash_sale_orders_total',
     help: 'Requests with a line in a flash sale, by outcome or by the code of their refusal',
     labels: ['outcome'],

@@ -12,6 +12,7 @@ import type { HttpAdapter } from '../../platform/http/http-adapter.js';
 import { Overload } from '../../platform/overload.js';
 import { RedisHealth } from '../../platform/redis-health.js';
 import { VERSION } from '../../platform/version.js';
+import { SaleMonitor } from '../../sales/sale-monitor.js';
 import { SearchService } from '../../search/search.service.js';
 import { RetentionJob, StockCounters } from '../../stock/index.js';
 import type { Condition, ReplicaReport } from './status.schemas.js';
@@ -37,6 +38,7 @@ export class Reporter {
     private readonly binlog: BinlogFollower,
     private readonly locks: LockService,
     private readonly stock: StockCounters,
+    private readonly sales: SaleMonitor,
     private readonly retention: RetentionJob,
     private readonly feed: FeedPoller,
     private readonly pruner: EventPruner,
@@ -59,6 +61,7 @@ export class Reporter {
       cache: { ...this.cache, ...this.memory.size, followsBinlog: this.binlog.following },
       locks: this.locks.counters(),
       stock: { ...this.stock },
+      sales: this.sales.report,
       retention: this.retention.totals,
       events: { ...this.feed.report, pruned: this.pruner.pruned },
       webhooks: this.webhooks.totals,

@@ -79,6 +79,12 @@ export const replicaReportSchema = z
       rowWaitTimeouts: count.optional().describe('Batches that gave up waiting for a row'),
       queueLength: count.describe('Operations that await their answer now'),
     }),
+    sales: z
+      .object({
+        byStatus: z.record(z.string(), count).describe('The flash sales that this replica knows'),
+        warmFailures: count.describe('Failed tries to read them, or to load their products ahead'),
+      })
+      .optional(),
     events: z
       .object({
         lastId: count.describe('Of the newest event that this replica has seen'),
