@@ -32,11 +32,16 @@ async function twoSales(admin: Client, at: number) {
 /** By URL: whether its answer is the one from after the boundary. */
 function viewsOf({ word, ending, starting, sales }: Awaited<ReturnType<typeof twoSales>>) {
   const isOnSale = (product: any) => product.variants[0].sale !== null;
+  const idsOf = (items: any[]) => items.map(({ id }) => id).join();
   const views: Record<string, (body: any) => boolean> = {
     [ending.path]: (product) => !isOnSale(product),
     [starting.path]: isOnSale,
     [`/products?q=${word}&sort=name`]: ({ items }) => !isOnSale(items[0]) && isOnSale(items[1]),
     [`/products?sku=${starting.sku}`]: ({ items }) => isOnSale(items[0]),
+    [`/search?q=${word}&sort=price`]: ({ items }) => items[0].id === starting.id,
+    [`/search?q=${word}&maxPrice=8`]: ({ items }) => idsOf(items) === `${starting.id}`,
+    [`/search?q=${word}&onSale=true&inStock=true`]: ({ items }) =>
+      idsOf(items) === `${starting.id}`,
     [`/flash-sales/${sales[1].id}`]: ({ status }) => status === 'running',
     '/flash-sales': ({ items }) => !items.some(({ id }: any) => id === sales[0].id),
   };
@@ -162,7 +167,7 @@ it('with the database down, last good copies change their prices at the boundary
     // Nothing in memory can say which sales are sold out in the new period.
     if (url.startsWith('/flash-sales')) expect(status, url).toBe(503);
     else expect([status, isNew(body)], url).toEqual([200, true]);
-    if (url.startsWith('/products')) expect(headers['cache-status']).toContain('detail=stale');
+    if (status === 200) expect(headers['cache-status']).toContain('detail=stale');
   }
   proxy.heal();
 });

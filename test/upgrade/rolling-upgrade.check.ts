@@ -188,6 +188,31 @@ describe.each<Backend>(['sqlite', 'mysql'])('a rolling upgrade on %s', (backend)
     expect((await create({ ...fields, variants: [heirOf('x1')] })).status).toBe(201);
   });
 
+  it('a sale outlasts the release’s edits and orders, which go on at the regular price', async () => {
+    const sku = 'on-sale';
+    const product = { name: 'On sale', variants: [{ sku, price: '10' }] };
+    const path = `/products/${(await ask(release, { path: '/products', body: product })).body.id}`;
+    const post = (replica: Replica, route: string, key: string, line: object) =>
+      ask(replica, { path: `/stock/${route}`, key, body: { items: [{ sku, ...line }] } });
+    await post(release, 'counts', 'sale-count', { onHand: 5 });
+    const terms = { name: 'Drop', startsAt: 'now', endsAt: '2099-01-01T00:00:00Z' };
+    const items = [{ sku, price: '7', quota: 2 }];
+    const { id } = (await ask(current, { path: '/flash-sales', body: { ...terms, items } })).body;
+    const line = { quantity: 1, flashSaleId: id };
+    expect((await post(current, 'deductions', 'sale-1', line)).status).toBe(201);
+
+    expect((await post(release, 'deductions', 'sale-2', line)).status).toBe(400);
+    expect((await post(release, 'deductions', 'sale-3', { quantity: 1 })).status).toBe(201);
+    await bodyOf(current, path);
+    await ask(release, { method: 'PATCH', path, body: { variants: [{ sku, price: '11' }] } });
+    expect((await bodyOf(release, path)).variants[0]).not.toHaveProperty('sale');
+    expect((await bodyOf(current, path)).variants).toMatchObject([
+      { price: '11.00', sale: { id, price: '7.00' } },
+    ]);
+    const counted = await bodyOf(current, `/admin/flash-sales/${id}`);
+    expect(counted.items).toMatchObject([{ sold: 1, remaining: 1 }]);
+  });
+
   it('under load, the last unit is sold, and direct SQL shows while we follow the binlog', () =>
     load.during(async () => {
       if (onMysql) await expectDirectSqlToShow('Seen by this version');
