@@ -2,7 +2,16 @@ import { Argument, Command } from 'commander';
 import { publish, table } from './support/report.js';
 import type { Context, Result, Suite } from './support/suite.js';
 
-const DEFAULT_SUITES = ['cache', 'memory', 'stock', 'lock', 'catalog', 'import', 'events'];
+const DEFAULT_SUITES = [
+  'cache',
+  'memory',
+  'stock',
+  'lock',
+  'catalog',
+  'import',
+  'events',
+  'search',
+];
 
 const command = new Command('npm run bench --')
   .description('Measures each figure beside its baseline, and updates docs/benchmarks.md.')

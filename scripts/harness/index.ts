@@ -34,5 +34,6 @@ export {
   type Topology,
 } from './redis-topology.js';
 export { type RedisClient, redisClient, type RedisServer, startRedis } from './redis.js';
+export { type SearchServer, startMeilisearch, startOpenSearch } from './search-servers.js';
 export { buildRelease, RELEASE, type Release } from './release.js';
 export { type Env, type Replica, runCli, startReplica } from './replica.js';

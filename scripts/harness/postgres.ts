@@ -4,11 +4,8 @@ import { dirname, join } from 'node:path';
 import { tempFolder } from './cleanup.js';
 import { freePort, LOOPBACK } from './ports.js';
 import { run, startProcess } from './process.js';
-import { IS_ROOT, programPath } from './programs.js';
+import { IS_ROOT, NOBODY, programPath } from './programs.js';
 import { type Server, startServer } from './server.js';
-
-/** PostgreSQL refuses to run as root, so under root it runs as `nobody`. */
-const NOBODY = { uid: 65_534, gid: 65_534 };
 
 export type PostgresServer = Server & { url: string };
 

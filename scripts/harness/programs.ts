@@ -5,6 +5,9 @@ import { run } from './process.js';
 
 export const IS_ROOT = process.getuid?.() === 0;
 
+/** PostgreSQL and OpenSearch refuse to run as root, so under root they run as `nobody`. */
+export const NOBODY = { uid: 65_534, gid: 65_534 };
+
 /** The programs that tests and benchmarks need: their binaries, and their package by manager. */
 const PROGRAMS = {
   mysql: {
@@ -42,6 +45,18 @@ const PROGRAMS = {
     brew: ['chromium'],
   },
   wrk: { binaries: ['wrk'], conda: undefined, apt: ['wrk'], brew: ['wrk'] },
+  meilisearch: {
+    binaries: ['meilisearch'],
+    conda: ['meilisearch=1.5'],
+    apt: undefined,
+    brew: undefined,
+  },
+  opensearch: {
+    binaries: ['opensearch'],
+    conda: ['opensearch=3.5'],
+    apt: undefined,
+    brew: undefined,
+  },
 };
 
 export type Program = keyof typeof PROGRAMS;
@@ -79,21 +94,23 @@ const locate = (program: Program): string | undefined => findBinary(...PROGRAMS[
 function installers(programs: Program[]): string[][][] {
   const packages = (manager: 'conda' | 'apt' | 'brew'): string[] =>
     programs.flatMap((program) => PROGRAMS[program][manager] ?? []);
+  const hasAll = (manager: 'conda' | 'apt' | 'brew'): boolean =>
+    programs.every((program) => PROGRAMS[program][manager]);
   const ways: string[][][] = [];
   const conda = findBinary('micromamba', 'mamba', 'conda');
-  if (conda && programs.every((program) => PROGRAMS[program].conda)) {
+  if (conda && hasAll('conda')) {
     const verb = existsSync(join(CONDA_PREFIX, 'conda-meta')) ? 'install' : 'create';
     const channel = ['--override-channels', '-c', 'conda-forge'];
     ways.push([[conda, verb, '-y', '-p', CONDA_PREFIX, ...channel, ...packages('conda')]]);
   }
-  if (findBinary('apt-get')) {
+  if (findBinary('apt-get') && hasAll('apt')) {
     const apt = IS_ROOT ? ['apt-get'] : ['sudo', '-n', 'apt-get'];
     ways.push([
       [...apt, 'update'],
       [...apt, 'install', '-y', '--no-install-recommends', ...packages('apt')],
     ]);
   }
-  if (findBinary('brew')) ways.push([['brew', 'install', ...packages('brew')]]);
+  if (findBinary('brew') && hasAll('brew')) ways.push([['brew', 'install', ...packages('brew')]]);
   return ways;
 }
 
@@ -117,8 +134,9 @@ export async function ensurePrograms(...programs: Program[]): Promise<void> {
     process.platform === 'darwin'
       ? (['brew install', 'brew'] as const)
       : (['sudo apt-get install', 'apt'] as const);
-  const packages = missing.flatMap((program) => PROGRAMS[program][manager]).join(' ');
-  throw new Error(`Could not install ${missing.join(', ')}. Run: ${command} ${packages}`);
+  const packages = missing.flatMap((program) => PROGRAMS[program][manager] ?? []).join(' ');
+  const remedy = packages ? `Run: ${command} ${packages}` : 'Install micromamba, and try again.';
+  throw new Error(`Could not install ${missing.join(', ')}. ${remedy}`);
 }
 
 /** The path of a program's binary, installed first if need be. */
