@@ -78,13 +78,50 @@ describeShop('category imports', (shop) => {
     expect(body).toMatchObject({ created: 1, warnings: [at(2, 'beside category 1')] });
   });
 
+  test('a dry run lists each new category and each field that would change', async () => {
+    await categories(table('1,A,', '2,B,1')).expect(200);
+    const { body } = await categories(table('2,Bee,1', '3,C,2'), '?dryRun=true');
+    expect(body.changes).toMatchObject([
+      { line: 3, action: 'create', item: 'A > Bee > C' },
+      { line: 2, action: 'update', item: 'A > B', field: 'name', from: 'B', to: 'Bee' },
+    ]);
+  });
+
+  test('names that differ only in letter case get a warning, from either kind of file', async () => {
+    const listed = await categories(lines('LPs', 'LPS'));
+    expect(listed.body.warnings).toEqual([at(2, '"LPS" is created beside "LPs"')]);
+    const { body } = await products(
+      lines('name,sku,price,category', 'X,X,1,Maps', 'Y,Y,1,MAPS', 'Z,Z,1,lps'),
+    );
+    expect(body.warnings).toEqual([
+      at(2, 'New categories'),
+      at(3, '"MAPS" is created beside "Maps"'),
+      at(4, '"lps" is created beside'),
+    ]);
+  });
+
+  test('a file that renames most ids is told that it may be another tree', async () => {
+    const roots = (name: string) => table(...[1, 2, 3, 4, 5].map((id) => `${id},${name} ${id},`));
+    await categories(roots('Camping')).expect(200);
+    const { body } = await categories(roots('Books'), '?dryRun=true');
+    expect(body.warnings).toEqual([at(2, 'import it into an empty shop')]);
+  });
+
+  test('a first line that could be a title gets a warning', async () => {
+    const { body } = await categories(lines('Our tree', 'A', 'A > B'), '?dryRun=true');
+    expect(body.warnings).toEqual([at(1, 'If it is a title')]);
+  });
+
   test('replace removes what the file lacks, but not its ancestors, nor products', async () => {
     await categories(table('1,A,', '2,B,1', '3,Old,', '4,Older,3'));
     await products(lines('name,price,categories', 'Lamp,5,Old > Older|A')).expect(200);
     expect((await product('lamp')).categoryIds).toEqual([4, 1]);
     const warnings = [at(1, '"Older"')];
     const report = { created: 0, updated: 0, unchanged: 1, removed: 2, warnings };
-    expect((await categories(table('2,B,1'), '?replace=true&dryRun=true')).body).toEqual(report);
+    expect((await categories(table('2,B,1'), '?replace=true&dryRun=true')).body).toMatchObject({
+      ...report,
+      changes: ['Old', 'Old > Older'].map((item) => ({ action: 'remove', item })),
+    });
     expect((await categories(table('2,B,1'), '?replace=true')).body).toEqual(report);
     expect(await paths()).toEqual({ 1: 'A', 2: 'A > B' });
     expect((await product('lamp')).categoryIds).toEqual([1]);

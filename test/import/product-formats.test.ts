@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { describeShop } from '../support/shop.js';
-import { at, fixture, importsOf } from './support.js';
+import { at, fixture, importsOf, lines } from './support.js';
+import { wooCommerceTests } from './woocommerce.suite.js';
 
 const notInFiles = { externalId: null, metadata: {}, weightGrams: null, sale: null };
 
@@ -49,7 +50,6 @@ describeShop('product formats', (shop) => {
 
   test("Shopify's export", async () => {
     expect(await load('products-shopify.csv', 3)).toEqual([
-      { line: 1, message: 'Ignored columns: "Variant Grams".' },
       at(2, 'New categories: "Outerwear"'),
       at(4, '"SHARED" is repeated: line 5 has it'),
       at(4, '-3 becomes 0'),
@@ -65,6 +65,7 @@ describeShop('product formats', (shop) => {
     ]);
     expect(cape.variants[0]).toEqual({
       ...notInFiles,
+      weightGrams: 300,
       sku: 'CAPE-S',
       price: '59.00',
       compareAtPrice: '79.00',
@@ -82,6 +83,7 @@ describeShop('product formats', (shop) => {
       {
         ...plain,
         ...notInFiles,
+        weightGrams: 5,
         sku: 'sticker-0a2ae757',
         price: '1.50',
         inventoryPolicy: 'untracked',
@@ -118,6 +120,7 @@ describeShop('product formats', (shop) => {
 
   test("WooCommerce's export", async () => {
     expect(await load('products-woocommerce.csv', 4)).toEqual([
+      at(3, '"Color" has variations that fit any value'),
       at(3, 'New categories'),
       at(5, 'disabled'),
       at(7, 'shared with other variations'),
@@ -152,4 +155,49 @@ describeShop('product formats', (shop) => {
       .get('/availability?sku=PEEL&sku=RECIPES')
       .expect({ PEEL: false, RECIPES: true });
   });
+
+  test('status, sale price, weight and ids in our own columns', async () => {
+    const { body } = await products(
+      lines(
+        'name,sku,price,sale price,status,Weight (kg),external_id,attributes,metadata',
+        'Ladle,LADLE,12,9,draft,0.25,erp-1,"{""Material"":[""Steel""]}","{""bin"":""7""}"',
+        'Sieve,SIEVE,5,,unlisted,heavy,,fine mesh,',
+        'Whisk,WHISK,5,,reorder,,,,',
+      ),
+    ).expect(200);
+    expect(body.warnings).toEqual([
+      at(3, '"heavy" is not clear as a weight'),
+      at(3, 'is not a JSON object'),
+      at(4, '"reorder" is not one of'),
+    ]);
+    expect(await product('ladle')).toMatchObject({
+      published: false,
+      externalId: 'erp-1',
+      attributes: { Material: ['Steel'] },
+      metadata: { bin: '7' },
+      variants: [{ price: '9.00', compareAtPrice: '12.00', weightGrams: 250 }],
+    });
+    expect(await product('sieve')).toMatchObject({ published: true, listed: false });
+  });
+
+  test("Shopify's unlisted product answers by its slug, and is in no list", async () => {
+    const file = (status: string) =>
+      lines('Handle,Title,Status,Variant Price', `preview,Preview Night,${status},40`);
+    const inList = async () => (await shop.anyone.get('/products?q=preview')).body.items.length;
+    await products(file('Unlisted')).expect(200);
+    expect(await product('preview')).toMatchObject({ published: true, listed: false });
+    expect(await inList()).toBe(0);
+    await products(file('active')).expect(200);
+    expect(await inList()).toBe(1);
+  });
+
+  test('a file of counts is told where to go', async () => {
+    const file = lines(
+      'Handle,Title,Option1 Value,SKU,Location,On hand (current)',
+      'a,A,S,,Shed,2',
+    );
+    await products(file).expect(422, /imports\/stock/);
+  });
+
+  wooCommerceTests(shop);
 });

@@ -1,9 +1,13 @@
 import { expect, test } from 'vitest';
 import { describeShop } from '../support/shop.js';
+import { identityTests } from './identity.suite.js';
+import { partialFileTests } from './partial-files.suite.js';
 import { at, importsOf, lines } from './support.js';
 
 describeShop('product imports over a live catalog', (shop) => {
   const { products, product, onHand } = importsOf(shop);
+  identityTests(shop);
+  partialFileTests(shop);
   const sized = (...rows: string[]) =>
     lines('slug,name,sku,option1_name,option1_value,price,quantity', ...rows);
   const skusOf = async (slug: string) =>
@@ -18,13 +22,14 @@ describeShop('product imports over a live catalog', (shop) => {
       .set('Idempotency-Key', 'first-sale')
       .send({ items: [{ sku: 'TEE-S', quantity: 3 }] })
       .expect(201);
-    await products(file).expect(200, { created: 0, updated: 0, unchanged: 1, warnings: [] });
+    const warnings = [at(2, 'is not applied: it keeps its stock of 7')];
+    expect((await products(file)).body).toEqual({ created: 0, updated: 0, unchanged: 1, warnings });
     expect(await product('tee')).toEqual(before);
 
     // Cached now, so the import has to invalidate it.
     await shop.anyone.get(`/products/${before.id}`).expect(200);
     const dearer = await products(sized('tee,Tee,TEE-S,Size,S,21,-9', 'tee,,TEE-M,,M,21,5'));
-    expect(dearer.body).toEqual({ created: 0, updated: 1, unchanged: 0, warnings: [] });
+    expect(dearer.body).toEqual({ created: 0, updated: 1, unchanged: 0, warnings });
     const { body } = await shop.anyone.get(`/products/${before.id}`);
     expect(body.variants).toMatchObject([{ price: '21.00' }, { sku: 'TEE-M' }]);
     expect([await onHand('TEE-S'), await onHand('TEE-M')]).toEqual([7, 5]);
@@ -97,19 +102,20 @@ describeShop('product imports over a live catalog', (shop) => {
     await products(sized('zip,Zip,ZIP,Size,S,1,8', 'zip,,,,M,1,1')).expect(200);
     const before = await skusOf('zip');
     const { body } = await products(
-      sized('awl,Awl,ZIP,Size,S,1,2', 'zip,Zip,ZIP,Size,L,1,1', 'zip,,ZIP,,S,1,1'),
+      sized('awl,Awl,ZIP,Size,S,1,2', 'zip,Zip,ZIP,Size,L,1,1', 'zip,,ZIP,,S,1,8'),
     );
     expect(body.warnings).toEqual([at(2, 'a variant of "zip" has it'), at(3, 'is repeated')]);
     expect(await skusOf('zip')).toEqual({ ...before, L: expect.stringMatching(/^ZIP-l-/) });
 
-    const blank = await products(sized('zip,Zip,,Size,S,1,1'));
+    const blank = await products(sized('zip,Zip,,Size,S,1,8'));
     expect(blank.body).toMatchObject({ unchanged: 1, warnings: [at(2, 'gets "ZIP"')] });
 
     await shop.admin
       .patch(`/products/${(await product('zip')).id}`)
       .send({ slug: 'zipper' })
       .expect(200);
-    await products(sized('zip,Zip,,Size,M,1,1')).expect(200);
+    await products(sized('zip,Zip,,Size,M,1,1')).expect(422, /under a new slug/);
+    await products(sized('zip,Zip,,Size,M,1,0')).expect(200);
     expect((await skusOf('zip')).M).not.toBe(before.M);
     expect(await skusOf('zipper')).toMatchObject(before);
   });
@@ -147,7 +153,9 @@ describeShop('product imports over a live catalog', (shop) => {
     await products(file, '?dryrun=true').expect(400, /dryrun/);
     expect(await product('rug')).toBeUndefined();
     expect(await shop.sql('SELECT revision FROM catalog_guard')).toEqual(revision);
-    await products(file).expect(200, dry.body);
+    const { changes, changesOmitted, ...report } = dry.body;
+    expect([changes.length, changesOmitted]).toEqual([3, 0]);
+    await products(file).expect(200, report);
   });
 
   test('all errors come at once, and the good rows are not written', async () => {

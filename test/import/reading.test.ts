@@ -125,6 +125,12 @@ test.each([
   ['id,name,parent_id\n1,A,\n1.1,B,1\n1-2,C,1.1\n', ['A', 'A > B', 'A > B > C']],
   ['id,path\n,3 - 6 Months\n', ['3 - 6 Months']],
   ['A\n  A > B\n', ['A', 'A > B']],
+  ['Our tree\nMay 2030\n\nA\nA > B\n', ['A', 'A > B']],
+  ['Our tree:\nA > B\n', ['A', 'A > B']],
+  ['Our tree\nCategory\nA > B\n', ['A', 'A > B']],
+  ['Gifts\n\nA > B\n\nC\n', ['Gifts', 'A', 'A > B', 'C']],
+  ['A\n\nA > B\n', ['A', 'A > B']],
+  ['id,name,PID,sort_order\n4,茶,0,1\n9,杯,4,1\n', ['茶', '茶 > 杯']],
   ['Path;ID\nA > B;2\n', ['A', 'A > B']],
   ['id,name,parent_id\n1,15" wheels,NULL\n', ['15" wheels']],
 ])('categories in %j', async (file, paths) => {
@@ -164,10 +170,8 @@ test.each([
   ['', [at(1, 'empty')]],
   ['A > B\n', [at(1, 'No header')]],
   ['Handle,Title\na,A\n', [at(1, '"Variant Price" is missing')]],
-  [
-    'Type,Name,Regular price,Parent\nvariation,A,1,id:9\n',
-    [at(2, '"id:9" is not a variable product')],
-  ],
+  ['sku,cost\nA,1\n', [at(1, '"price" is missing')]],
+  ['ID,Name,Regular price\n7,A,1\n7,B,1\n', [at(3, 'The id "7" is also on line 2')]],
   ['Name,Regular price,Sale price,Date sale price ends\nA,2,1,soon\n', [at(2, 'not a date')]],
   ['name,price,quantity\nA,12,50,\n', [at(2, 'this row 4')]],
   ['slug,name,price\na,,1\n', [at(2, 'name is blank on every row of "a"')]],
@@ -191,7 +195,8 @@ test("a sale's end is read as spreadsheets rewrite it, unless its two readings d
   const on = ['2030-06-15', '2030/7/1 0:00:00', '6/15/2030 1:00 PM', '01.07.2030', '07/08/2030'];
   const over = ['2030-06-15 9:00:00', '6/15/2030 12:30 AM', '14/06/2030', '01/02/2030'];
   for (const date of [...on, ...over]) {
-    expect((await ending(date))[0]!.variants[0]!.price, date).toBe(on.includes(date) ? '1' : '2');
+    const { salePrice } = (await ending(date))[0]!.variants[0]!;
+    expect(salePrice, date).toBe(on.includes(date) ? '1' : null);
   }
   expect(await errorsOf(ending('01/07/2030'))).toEqual([at(2, 'ambiguous')]);
 });
@@ -200,12 +205,12 @@ test.each(['|', ', ', ';', '\n'])('image URLs may be separated by %j', async (se
   const urls = ['https://img.example/w_9,h_9/a b.jpg', 'https://img.example/c.jpg'];
   const row = `A,1,"${urls.join(separator)}"`;
   const [product] = await productsIn(lines('name,price,images', row, row));
-  expect(product!.images.map(({ url }) => url)).toEqual(urls);
+  expect(product!.images!.map(({ url }) => url)).toEqual(urls);
 });
 
 test('a WooCommerce name loses its HTML escape', async () => {
   const [product] = await productsIn(lines('Name,Regular price', 'Salt &amp; Pepper,1'));
-  expect(product).toMatchObject({ name: 'Salt & Pepper', slug: 'salt-pepper' });
+  expect(product).toMatchObject({ name: 'Salt & Pepper' });
 });
 
 test('a barcode loses the separators that a spreadsheet gave it', async () => {

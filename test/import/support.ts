@@ -1,10 +1,12 @@
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { readCategories } from '../../src/files/import/categories/read-categories.js';
-import { PathEntries, pathOf } from '../../src/files/import/categories/entries.js';
+import { pathOf } from '../../src/files/import/categories/entries.js';
 import { plainText } from '../../src/files/reading/text.js';
 import { Findings } from '../../src/files/import/findings.js';
-import { readProducts } from '../../src/files/import/products/read-products.js';
+import { readProducts } from '../../src/files/import/products/formats/read-products.js';
+import { packProducts } from '../../src/files/import/products/product-file.js';
 import { inProject } from '../../scripts/harness/index.js';
 import type { Shop } from '../support/shop.js';
 
@@ -30,6 +32,21 @@ export function importsOf(shop: Shop) {
       (await shop.admin.get('/admin/products').query({ slug }).expect(200)).body.items[0],
     onHand: async (sku: string) =>
       (await shop.admin.get(`/stock/items/${encodeURIComponent(sku)}`).expect(200)).body.onHand,
+    bySku: async (sku: string) =>
+      (await shop.admin.get('/admin/products').query({ sku }).expect(200)).body.items[0],
+    sell: (sku: string, quantity: number) =>
+      shop.service
+        .post('/stock/deductions')
+        .set('Idempotency-Key', randomUUID())
+        .send({ items: [{ sku, quantity }] }),
+    /** What the whole shop holds, to show that a file has added nothing. */
+    async totals() {
+      const [{ products, variants, units }] = await shop.sql(`SELECT
+        (SELECT COUNT(*) FROM product) AS products,
+        (SELECT COUNT(*) FROM product_variant) AS variants,
+        (SELECT COALESCE(SUM(on_hand), 0) FROM stock_item) AS units`);
+      return { products, variants, units: Number(units) };
+    },
     /** Every category's path, by id. */
     async paths() {
       const found: Record<number, string> = {};
@@ -53,13 +70,12 @@ async function read<T>(file: string | Buffer, reader: (text: Buffer, findings: F
 
 /** What a file says, with no database and no line numbers. */
 export async function productsIn(file: string | Buffer, currency = 'USD') {
-  const products = await read(file, (text, findings) =>
-    readProducts(text, { findings, currency, paths: new PathEntries(findings) }),
+  const { products } = await read(file, async (text, findings) =>
+    packProducts(await readProducts(text, { findings, currency, roundPrices: false }), findings),
   );
-  return products.map((product) => ({
+  return Array.from(products, (product) => ({
     ...product,
     line: 0,
-    categories: product.categories.map(pathOf),
     variants: product.variants.map((variant) => ({ ...variant, line: 0 })),
   }));
 }

@@ -69,7 +69,11 @@ export function toProductData(
     variants,
     ...productExtras(input),
   };
-  errors.push(...repeats(variants, 'sku'), ...repeats(variants, 'externalId'), ...excess(data));
+  errors.push(
+    ...repeats(variants, 'sku'),
+    ...repeats(variants, 'externalId'),
+    ...excessMetadata(data),
+  );
   if (errors.length > 0) throw Problem.invalidFields(errors);
   return data;
 }
@@ -84,7 +88,7 @@ function repeats(variants: Variant[], field: 'sku' | 'externalId'): FieldError[]
   });
 }
 
-function excess(data: ProductData): FieldError[] {
+export function excessMetadata(data: ProductData): FieldError[] {
   const json = JSON.stringify([data, ...data.variants].map(({ metadata }) => metadata));
   if (Buffer.byteLength(json) <= MAX_METADATA_BYTES) return [];
   const message = `must be at most ${MAX_METADATA_BYTES / 1024} KB, with that of all variants`;

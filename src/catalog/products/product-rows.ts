@@ -19,11 +19,13 @@ function keySourcesOf({ name, vendor, tags, variants }: ProductData): KeySources
   return { name, vendor, tags, prices, skus: variants.map(({ sku }) => sku) };
 }
 
+export const nameKey = (name: string): string => truncate(fold(name), MAX_NAME_LENGTH);
+
 /** Where a product stands in the sorted lists. Each of its category links has a copy. */
 function sortKeys({ name, prices }: KeySources): SqlRow {
   return {
     price_key: prices.length > 0 ? Math.min(...prices) : 0,
-    name_key: truncate(fold(name), MAX_NAME_LENGTH),
+    name_key: nameKey(name),
   };
 }
 

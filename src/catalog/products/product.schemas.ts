@@ -5,10 +5,10 @@ import { inventoryPolicy, sku } from '../../stock/item.js';
 export const MAX_VARIANTS = 2048;
 export const MAX_LIST_LENGTH = 250;
 export const MAX_OPTIONS = 20;
-const MAX_NAMES = 100;
-const MAX_ATTRIBUTE_VALUES = 100;
+export const MAX_NAMES = 100;
+export const MAX_ATTRIBUTE_VALUES = 100;
 const MAX_METADATA_LENGTH = 10_000;
-const MAX_WEIGHT_GRAMS = 2 ** 31 - 1;
+export const MAX_WEIGHT_GRAMS = 2 ** 31 - 1;
 const CURRENCIES = new Set(Intl.supportedValuesOf('currency'));
 
 const adminMetadata = z.record(z.string(), z.string()).optional().describe('Only in admin answers');

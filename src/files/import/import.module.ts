@@ -1,13 +1,15 @@
 import { Module } from '@nestjs/common';
+import { StockModule } from '../../stock/index.js';
 import { CatalogModule } from '../../catalog/catalog.module.js';
 import { CategoryImporter } from './categories/category-importer.js';
 import { ImportController } from './import.controller.js';
 import { ImportService } from './import.service.js';
 import { ProductImporter } from './products/product-importer.js';
+import { StoredCatalog } from './products/stored-catalog.js';
 
 @Module({
-  imports: [CatalogModule],
+  imports: [CatalogModule, StockModule],
   controllers: [ImportController],
-  providers: [ImportService, CategoryImporter, ProductImporter],
+  providers: [ImportService, CategoryImporter, ProductImporter, StoredCatalog],
 })
 export class ImportModule {}

@@ -17,7 +17,6 @@ const TRANSACTION_LIMIT_MS = 600_000;
 export type ImportKind = 'categories' | 'products';
 
 export interface ImportOptions extends ReadOptions {
-  dryRun?: boolean;
   /** A label that `TextDecoder` knows. The default is UTF-8. */
   encoding?: string;
   onProgress?: OnProgress;

@@ -23,6 +23,8 @@ export type OnProgress = (progress: Progress) => void;
 export type Planner = (findings: Findings, onProgress: OnProgress) => Promise<Plan>;
 
 export interface ReadOptions {
+  /** The plan will not be written. */
+  dryRun?: boolean;
   /** For categories: remove those that the file lacks. */
   replace?: boolean;
   /** For products: round a price that has more decimals than its currency. */

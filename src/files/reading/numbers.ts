@@ -9,6 +9,8 @@ export type Reading = { plain: string } | { fault: string };
 /** What a spreadsheet leaves of a long code that it took for a number. */
 export const ROUNDED = /^\d([.,]\d+)?E\+\d+$/i;
 
+/** Nearly every number is like `12` or `19.90`. The group leaves out the zeros at its end. */
+const USUAL = /^([1-9]\d{0,14}(?:\.\d?[1-9])?)(?:(?<=\.\d)0|(?<!\.\d+)\.00?)?$/;
 const TWO_READINGS = /^[1-9]\d{0,2}([.,])\d{3}$/;
 const UNGROUPED = /^(\d*)(?:[.,](\d*))?(?:e([+-]?\d{1,2}))?$/i;
 /** Groups of two are India's: 1,23,456. */
@@ -17,6 +19,8 @@ const MAX_LENGTH = 40;
 
 /** Reads a number as people and spreadsheets write it. It stays text, so that no digit is lost. */
 export function readNumber(text: string, convention: Convention): Reading {
+  const usual = USUAL.exec(text)?.[1];
+  if (usual) return { plain: usual };
   // NFKC turns full-width digits and no-break spaces into the ordinary ones.
   const signed = text.normalize('NFKC').replace('−', '-');
   const digits = signed.replace(/^[+-]/, '');

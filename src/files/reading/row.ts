@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { quote, type Findings } from '../import/findings.js';
 import { exactValue, parseJson, withoutFormulaMarks } from './marks.js';
 import { readNumber } from './numbers.js';
@@ -17,6 +17,14 @@ export interface Columns {
 /** No file holds this character. */
 const BETWEEN_CELLS = '\0';
 const MAY_BE_MARKED = /^['=]/;
+
+const compiledSchemas = new WeakMap<z.ZodType, z.ZodType>();
+
+/** A large file checks a million cells against a dozen schemas. */
+function compiled<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  if (!compiledSchemas.has(schema)) compiledSchemas.set(schema, z.compile(schema));
+  return compiledSchemas.get(schema) as z.ZodType<T>;
+}
 
 export const YES_OR_NO: Record<string, boolean> = {
   true: true,
@@ -123,7 +131,7 @@ export class Row<Field extends string> {
 
   /** Holds a value from this field to the rule that the API has for it. */
   check<T>(field: Field, schema: z.ZodType<T>, value: unknown): T | undefined {
-    const { data, error } = schema.safeParse(value);
+    const { data, error } = compiled(schema).safeParse(value);
     return error ? this.error(field, error.issues[0]!.message) : data;
   }
 

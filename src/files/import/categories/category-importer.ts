@@ -42,13 +42,13 @@ export class CategoryImporter {
     return {
       counts: {
         created: created.size,
-        updated: updated.length,
-        unchanged: entries.length - created.size - updated.length,
+        updated: updated.size,
+        unchanged: entries.length - created.size - updated.size,
         ...(replace && { removed: removed.length }),
       },
       write: async (tx) => {
         await store.insertCategories(tx, [...created.values()]);
-        await store.updateCategories(tx, updated);
+        await store.updateCategories(tx, [...updated.values()]);
         await store.deleteCategories(
           tx,
           removed.map(({ id }) => id),
@@ -57,7 +57,7 @@ export class CategoryImporter {
         await deleteIn(tx, 'product_category', 'category_id', emptied);
         return [
           ...categoryEvents('created', created.values()),
-          ...categoryEvents('updated', updated),
+          ...categoryEvents('updated', updated.values()),
           ...(await updatedEvents(tx, unlinked, 'categoryIds')),
           ...categoryEvents('deleted', removed),
         ];

@@ -19,7 +19,7 @@ export const PARENT_TABLE: Layout<Common | 'name' | 'parent'> = {
   columns: {
     ...common,
     name: ['name', 'category_name', 'title'],
-    parent: ['parent_id', 'parent_cid', 'parent', 'parent_category_id'],
+    parent: ['parent_id', 'parent_cid', 'parent', 'parent_category_id', 'pid'],
   },
   required: ['id', 'name', 'parent'],
 };

@@ -29,7 +29,7 @@ export class PathEntries {
   constructor(private readonly findings: Findings) {}
 
   /** The entry at the end of the path, with one for each step. None if the path is bad. */
-  reach(path: string, line: number): Entry | undefined {
+  private reach(path: string, line: number): Entry | undefined {
     const names = path.split('>', MAX_DEPTH + 1).map((name) => name.trim());
     if (names.length > MAX_DEPTH) {
       return void this.findings.error(line, `${quote(path)} is deeper than ${MAX_DEPTH} levels.`);

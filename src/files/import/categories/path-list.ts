@@ -6,6 +6,7 @@ import { PathEntries, type Entry } from './entries.js';
 
 /** More than ten names of 255 characters can fill. */
 const MAX_LINE_BYTES = 16 * 1024;
+const MAX_TITLE_LINES = 3;
 
 /** Google's `1 - Path`, also with the dash that a word processor makes of it, a colon or a tab. */
 const INTEGER_ID = /^'?(\d+)(?:\s+[-–—]\s+|\s*:\s+| *\t\s*)/;
@@ -24,6 +25,7 @@ interface PathLine {
   /** Whether an id of either kind stands before the path. */
   keyed: boolean;
   indented: boolean;
+  isAfterGap: boolean;
 }
 
 /** Reads one path a line, as Google and Shopify publish their taxonomies. */
@@ -33,6 +35,7 @@ export async function readPathList(text: Buffer, findings: Findings): Promise<En
   if (lines.length === 0) throw findings.refusal(1, 'The file holds no categories.');
   refuseOtherShapes(lines, findings);
   reportStrayIds(all, findings);
+  warnOfLoneRoot(lines, findings);
   const paths = new PathEntries(findings);
   for (const { line, path, id } of lines) {
     if (id && !categoryId.safeParse(Number(id)).success) {
@@ -55,7 +58,8 @@ async function readLines(text: Buffer, findings: Findings): Promise<PathLine[]> 
     if (!content || COMMENT.test(content)) continue;
     const [prefix = '', id] = INTEGER_ID.exec(content) ?? TEXT_ID.exec(content) ?? [];
     const path = content.slice(prefix.length);
-    lines.push({ line, path, id, keyed: prefix !== '', indented: INDENT.test(raw) });
+    const isAfterGap = line > (lines.at(-1)?.line ?? 0) + 1;
+    lines.push({ line, path, id, keyed: prefix !== '', indented: INDENT.test(raw), isAfterGap });
   }
   return lines;
 }
@@ -67,12 +71,11 @@ function unwrapCell(line: string): string {
   return quoted?.replaceAll('""', '"').trim() ?? cell;
 }
 
-/** Drops a column heading, or the lines above the first id of a list in which all have ids. */
+/** Drops a column heading, or a title: the lines above a list of ids, or above an empty line. */
 function withoutTitle(lines: PathLine[], findings: Findings): PathLine[] {
   const firstKeyed = lines.findIndex(({ keyed }) => keyed);
   const isKeyedList = firstKeyed >= 0 && lines.slice(firstKeyed).every(({ keyed }) => keyed);
-  const start = isKeyedList ? firstKeyed : Number(HEADING.test(lines[0]?.path ?? ''));
-  const rootOf = ({ path }: PathLine): string => path.split('>', 1)[0]!.trim();
+  const start = isKeyedList ? firstKeyed : titleLength(lines);
   const roots = new Set(start > 0 ? lines.slice(start).map(rootOf) : []);
   return lines.filter((line, index) => {
     const isTitle = index < start && !line.path.includes('>') && !roots.has(line.path);
@@ -80,6 +83,29 @@ function withoutTitle(lines: PathLine[], findings: Findings): PathLine[] {
     return !isTitle;
   });
 }
+
+/** Without ids, any line could be a root. A title is set apart from paths that follow with no gap. */
+function titleLength(lines: PathLine[]): number {
+  const firstPath = lines.findIndex(({ path }) => path.includes('>'));
+  const top = lines.slice(0, Math.max(firstPath, 1));
+  const heading = top.slice(0, MAX_TITLE_LINES + 1).findIndex(({ path }) => HEADING.test(path));
+  if (heading === 0 || (heading > 0 && firstPath > 0)) return heading + 1;
+  if (firstPath < 0) return 0;
+  const gaps = lines.flatMap(({ isAfterGap }, at) => (at > 0 && isAfterGap ? at : []));
+  const last = gaps.at(-1) ?? Number(lines[0]!.path.endsWith(':'));
+  return last <= Math.min(firstPath, MAX_TITLE_LINES) ? last : 0;
+}
+
+/** What is left may still begin with a title, so its first line gets a warning if it looks like one. */
+function warnOfLoneRoot([first, ...rest]: PathLine[], findings: Findings): void {
+  if (first!.keyed || first!.path.includes('>') || rest.length === 0) return;
+  const parents = new Set(rest.filter(({ path }) => path.includes('>')).map(rootOf));
+  if (parents.has(first!.path) || !rest.every((line) => parents.has(rootOf(line)))) return;
+  const message = `${quote(first!.path)} is imported as a category. If it is a title, put # before it.`;
+  findings.warn(first!.line, message);
+}
+
+const rootOf = ({ path }: PathLine): string => path.split('>', 1)[0]!.trim();
 
 /** Any text is a list of roots, so an outline or a CSV with unknown headings must not pass for one. */
 function refuseOtherShapes(lines: PathLine[], findings: Findings): void {

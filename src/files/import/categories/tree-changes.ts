@@ -4,6 +4,7 @@ import { quote, type Findings } from '../findings.js';
 import { pace } from '../pace.js';
 import type { Entry } from './entries.js';
 import { matchEntries, parentIdOf, placeOf } from './match-entries.js';
+import { NearMatches } from './near-matches.js';
 
 export interface StoredTree {
   rows: CategoryRow[];
@@ -11,9 +12,8 @@ export interface StoredTree {
 }
 
 export interface TreeChanges {
-  ids: Map<Entry, number>;
   created: Map<Entry, CategoryRow>;
-  updated: CategoryRow[];
+  updated: Map<Entry, CategoryRow>;
   removed: CategoryRow[];
 }
 
@@ -27,8 +27,10 @@ export async function compareTree(
   replace = false,
 ): Promise<TreeChanges> {
   const ids = matchEntries(entries, stored.rows, stored.firstUnusedId);
-  const changes: TreeChanges = { ids, created: new Map(), updated: [], removed: [] };
-  const tree: Tree = new Map(stored.rows.map((row) => [row.id, row]));
+  const changes: TreeChanges = { created: new Map(), updated: new Map(), removed: [] };
+  const storedTree: Tree = new Map(stored.rows.map((row) => [row.id, row]));
+  const tree = new Map(storedTree);
+  const renames: Entry[] = [];
   const listed = new Map<number, Entry>();
 
   for (const entry of entries) {
@@ -48,11 +50,12 @@ export async function compareTree(
       changes.created.set(entry, row);
       continue;
     }
-    const renamed = before.name.normalize() !== name;
+    const renamed = before.name !== name && before.name.normalize() !== name;
     const moved = before.parentId !== row.parentId;
     if (renamed || moved || before.sort !== sort || before.visible !== visible) {
-      changes.updated.push(row);
+      changes.updated.set(entry, row);
     }
+    if (renamed) renames.push(entry);
     if (renamed && moved) {
       const change = `Category ${id} was ${quote(before.name)}, and becomes ${quote(name)} under another parent.`;
       findings.warn(entry.line, `${change} Its products stay in it: check that the id is meant.`);
@@ -62,9 +65,44 @@ export async function compareTree(
   if (replace) changes.removed = prune(tree, listed.keys());
   await pace();
   reportFaults(tree, listed, findings);
-  const unlisted = [...tree.values()].filter(({ id }) => !listed.has(id));
-  warnOfTwins(changes.created, unlisted, findings);
+  const kept = [...tree.values()].filter(({ id }) => storedTree.has(id));
+  warnOfTwins(changes.created, kept, listed, findings);
+  warnOfAnotherTree(renames, listed.size - changes.created.size, findings);
+  listChanges(changes, storedTree, tree, findings);
   return changes;
+}
+
+/** As when a shop's own categories are imported into the demo shop. */
+function warnOfAnotherTree(renames: Entry[], matched: number, findings: Findings): void {
+  if (renames.length < 5 || renames.length * 2 <= matched) return;
+  const doubt = `${renames.length} of the ${matched} ids that the shop already has get another name, and keep their products.`;
+  findings.warn(
+    renames[0]!.line,
+    `${doubt} If this is another tree, import it into an empty shop.`,
+  );
+}
+
+function listChanges(changes: TreeChanges, before: Tree, after: Tree, findings: Findings): void {
+  for (const [{ line }, row] of changes.created) {
+    findings.change({ line, action: 'create', item: pathIn(after, row), to: row });
+  }
+  for (const [{ line }, row] of changes.updated) {
+    const stored = before.get(row.id)!;
+    const item = pathIn(before, stored);
+    for (const field of ['name', 'parentId', 'sort', 'visible'] as const) {
+      if (stored[field] === row[field]) continue;
+      findings.change({ line, action: 'update', item, field, from: stored[field], to: row[field] });
+    }
+  }
+  for (const row of changes.removed) {
+    findings.change({ line: 1, action: 'remove', item: pathIn(before, row), from: row });
+  }
+}
+
+/** It ends even if the tree has a cycle. */
+function pathIn(tree: Tree, { name, parentId }: CategoryRow, depth = 1): string {
+  const parent = depth < MAX_DEPTH && tree.get(parentId);
+  return parent ? `${pathIn(tree, parent, depth + 1)} > ${name}` : name;
 }
 
 /** Takes out all but these categories and their ancestors, and returns what it took. */
@@ -80,17 +118,18 @@ function prune(tree: Tree, wanted: Iterable<number>): CategoryRow[] {
 /** As when products brought their categories by path, and then a file with ids brings them again. */
 function warnOfTwins(
   created: TreeChanges['created'],
-  others: CategoryRow[],
+  kept: CategoryRow[],
+  listed: Map<number, Entry>,
   findings: Findings,
 ): void {
-  const places = new Map(others.map(({ id, parentId, name }) => [placeOf(parentId, name), id]));
-  for (const [{ line }, { parentId, name }] of created) {
-    const twin = places.get(placeOf(parentId, name));
-    if (twin)
-      findings.warn(
-        line,
-        `${quote(name)} is created beside category ${twin}, which has the same name.`,
-      );
+  const unlisted = kept.filter(({ id }) => !listed.has(id));
+  const places = new Map(unlisted.map(({ id, parentId, name }) => [placeOf(parentId, name), id]));
+  const nearMatches = new NearMatches(kept, findings);
+  for (const [{ line }, row] of created) {
+    const twin = places.get(placeOf(row.parentId, row.name));
+    const message = `${quote(row.name)} is created beside category ${twin}, which has the same name.`;
+    if (twin) findings.warn(line, message);
+    else nearMatches.check(row, line);
   }
 }
 

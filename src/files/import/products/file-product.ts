@@ -1,28 +1,45 @@
-import { createHash } from 'node:crypto';
 import type { ProductData, Variant } from '../../../catalog/products/product.schemas.js';
-import type { Entry, PathEntries } from '../categories/entries.js';
-import type { Findings } from '../findings.js';
 
 // In both types, `undefined` means that the file does not say, so the catalog's value stays.
+// Null is a cell that was left blank. Prices are plain decimals until the currency is known.
 
-export interface FileVariant extends Partial<Variant> {
+export interface FileVariant extends Partial<Omit<Variant, 'inventoryPolicy'>> {
   line: number;
   /** Blank if the file gives none. */
   sku: string;
-  /** Prices are plain decimals here. They get their digits once the currency is settled. */
-  price: string;
+  /** In place of `price` and `compareAtPrice`, as WooCommerce gives them. */
+  regularPrice?: string;
+  salePrice?: string | null;
+  /** Set if the row says which currency its prices are in. */
+  currency?: string;
+  /** These two make the inventory policy. A file may have a column for only one of them. */
+  tracked?: boolean;
+  backorders?: boolean;
+  /** For a new variant, if `tracked` does not say. */
+  startsTracked?: boolean;
   quantity?: number;
+  /** The row may update a variant, but not add one or change its SKU. */
+  updatesOnly?: boolean;
+  /** Why the row is not for sale, such as "is disabled". It changes nothing. */
+  notForSale?: string;
 }
 
-export interface FileProduct extends Partial<Omit<ProductData, 'categoryIds' | 'variants'>> {
+export interface FileProduct extends Partial<Omit<ProductData, 'variants'>> {
   line: number;
-  name: string;
-  /** Blank until one is derived, if the file gives none. */
-  slug: string;
-  /** Set if the file gives no slug: what, beside its name, tells this product from others. */
-  identity?: string;
-  images: ProductData['images'];
-  categories: Entry[];
+  /** A lone row with a name and no slug or type can be either: the catalog tells which. */
+  kind: 'product' | 'variant' | 'either';
+  /** Set if it cannot become a new product: what to report if the shop does not have it. */
+  ifUnknown?: { level: 'warn' | 'error'; message: string };
+  /** Without a slug: what tells it from others with its name. */
+  distinction?: string;
+  /** The name that version 0.1.0 made a slug from, if that was another. */
+  formerName?: string;
+  /** For a product that has no description. */
+  shortDescription?: string;
+  /** The names on each path. `categoryIds` only chooses among categories that share a path. */
+  categories?: string[][];
+  /** How many options, or attributes, the file has columns for. */
+  optionColumns?: number;
   variants: FileVariant[];
 }
 
@@ -31,31 +48,7 @@ export function optionsKey({ options = {} }: Partial<Variant>): string {
   return JSON.stringify(Object.entries(options).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-/** What the readers of all product files are given. */
-export interface ReadContext {
-  findings: Findings;
-  /** Gathers the categories that the file names. */
-  paths: PathEntries;
-  /** For products that name none. */
-  currency: string;
-}
-
-/** A short suffix that depends on these values alone. */
-export function fingerprint(...values: (string | number)[]): string {
-  return createHash('sha256').update(values.join('\n')).digest('hex').slice(0, 8);
-}
-
-/** Small enough that MySQL never takes the pause between two statements for a frozen client. */
-const VARIANTS_PER_BATCH = 2000;
-
-export function* batchesOf(products: FileProduct[]): Generator<FileProduct[]> {
-  let start = 0;
-  let variants = 0;
-  for (const [index, product] of products.entries()) {
-    variants += product.variants.length;
-    if (variants < VARIANTS_PER_BATCH && index < products.length - 1) continue;
-    yield products.slice(start, index + 1);
-    start = index + 1;
-    variants = 0;
-  }
+/** The first that is given. Unlike with `??`, null counts. */
+export function given<T>(inFile: T | undefined, otherwise: T): T {
+  return inFile === undefined ? otherwise : inFile;
 }

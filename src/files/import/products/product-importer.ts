@@ -1,106 +1,114 @@
 import { Inject, Injectable } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
 import { SETTINGS, type Settings } from '../../../platform/config/settings.js';
-import { Database } from '../../../platform/database/database.js';
+import { SkuRegistry } from '../../../stock/index.js';
+import type { CatalogEvent } from '../../../catalog/catalog-editor.js';
 import { categoryEvents } from '../../../catalog/categories/category-events.js';
 import { insertCategories } from '../../../catalog/categories/category-store.js';
-import { isUnchanged } from '../../../catalog/products/product-data.js';
 import { savedEvents } from '../../../catalog/products/product-events.js';
 import { ProductStore, type ProductWrite } from '../../../catalog/products/product-store.js';
+import type { ProductData } from '../../../catalog/products/product.schemas.js';
 import { CategoryImporter } from '../categories/category-importer.js';
-import { PathEntries, pathOf, type Entry } from '../categories/entries.js';
-import { compareTree } from '../categories/tree-changes.js';
-import { quoteAll, type Findings } from '../findings.js';
+import type { Findings } from '../findings.js';
 import { pace } from '../pace.js';
-import type { OnProgress, Plan, Planner } from '../plan.js';
-import { batchesOf, type FileProduct } from './file-product.js';
-import { mergeProduct } from './merge.js';
-import { readProducts } from './read-products.js';
-import { claimSkus, settleSkus, type Claims, type Match } from './skus.js';
-import { matchSlugs, type Lookups } from './slugs.js';
+import type { Importer, OnProgress, Plan, Planner, ReadOptions } from '../plan.js';
+import { batchesOf } from './batches.js';
+import { readProducts } from './formats/read-products.js';
+import { ProductMatcher } from './identity/match-products.js';
+import { SkuSettler } from './identity/settle-skus.js';
+import { CategoryPaths } from './merge/category-paths.js';
+import { stockSkuOf } from './merge/quantities.js';
+import { packProducts, type ProductFile } from './product-file.js';
+import { ProductPlan, type PlannedWrite } from './product-plan.js';
+import { StoredCatalog } from './stored-catalog.js';
 
-interface ProductFile {
-  products: FileProduct[];
-  categories: Entry[];
-  claims: Claims;
-}
+/** The ledger's reference for what an import does to stock. */
+const REFERENCE = 'import';
 
+/**
+ * Reads a file (formats/), finds its products and variants in the catalog (identity/), lays each
+ * over the stored one (merge/), and writes what differs. Only one batch is ever held as objects.
+ */
 @Injectable()
-export class ProductImporter {
-  private readonly lookups: Lookups = {
-    findOwners: (skus) => this.database.read((db) => this.store.skuOwners(db, skus)),
-    findProducts: (slugs) => this.database.read((db) => this.store.findBySlugs(db, slugs)),
-  };
-
+export class ProductImporter implements Importer {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
-    private readonly database: Database,
+    private readonly catalog: StoredCatalog,
     private readonly store: ProductStore,
+    private readonly skus: SkuRegistry,
     private readonly categories: CategoryImporter,
   ) {}
 
-  async read(text: Buffer, fileFindings: Findings): Promise<Planner> {
-    const paths = new PathEntries(fileFindings);
-    const context = { findings: fileFindings, paths, currency: this.settings.CURRENCY };
-    const products = await readProducts(text, context);
-    const file = { products, categories: paths.entries, claims: await claimSkus(products) };
-    return (findings, onProgress) => this.plan(file, findings, onProgress);
+  async read(text: Buffer, fileFindings: Findings, options: ReadOptions): Promise<Planner> {
+    const { roundPrices = false } = options;
+    const context = { findings: fileFindings, currency: this.settings.CURRENCY, roundPrices };
+    const file = await packProducts(await readProducts(text, context), fileFindings);
+    return (findings, onProgress) => this.plan(file, options, findings, onProgress);
   }
 
-  private async plan(file: ProductFile, findings: Findings, onProgress: OnProgress): Promise<Plan> {
-    const tree = await compareTree(file.categories, await this.categories.storedTree(), findings);
-    const added = [...tree.created.keys()];
-    if (added[0]) findings.warn(added[0].line, `New categories: ${quoteAll(added.map(pathOf))}.`);
-
-    const quantities = new Map<string, number>();
-    const shared = {
-      findings,
-      quantities,
-      categoryIds: tree.ids,
-      currency: this.settings.CURRENCY,
-    };
-    const slugs = await matchSlugs(file.products, file.claims, this.lookups, findings);
-    const counts = { created: 0, updated: 0, unchanged: 0 };
-    const batches: ProductWrite[][] = [];
+  private async plan(
+    file: ProductFile,
+    { roundPrices = false, dryRun = false }: ReadOptions,
+    findings: Findings,
+    onProgress: OnProgress,
+  ): Promise<Plan> {
+    const categories = new CategoryPaths(await this.categories.storedTree(), findings);
+    const matches = await new ProductMatcher(file, this.catalog, findings).match();
+    const settler = new SkuSettler(file, this.catalog, findings);
+    const currency = this.settings.CURRENCY;
+    const plan = new ProductPlan({ findings, currency, roundPrices, categories }, dryRun);
     let done = 0;
-    for (const products of batchesOf(file.products)) {
-      const matches = await this.match(products, slugs);
-      const skus = await settleSkus(matches, file.claims, this.lookups.findOwners, findings);
-      const writes: ProductWrite[] = [];
-      for (const match of matches) {
-        const { current } = match;
-        const data = mergeProduct(match, { ...shared, skus });
-        if (current && isUnchanged(current, data)) {
-          counts.unchanged++;
-        } else {
-          counts[current ? 'updated' : 'created']++;
-          writes.push({ data, current });
-        }
+    for (const batch of batchesOf(
+      matches.list(findings),
+      ({ product }) => product.variants.length,
+    )) {
+      const products = await settler.settle(batch);
+      const counted = products.flatMap(({ rows }) =>
+        rows.filter(({ row }) => row.quantity !== undefined),
+      );
+      const levels = await this.catalog.levels(counted.map(stockSkuOf));
+      for (const product of products) {
+        plan.add(product, levels);
         await pace();
       }
-      if (writes.length > 0) batches.push(writes);
-      done += products.length;
+      done += batch.length;
       onProgress({ stage: 'comparing', done, total: file.products.length });
     }
+    categories.warnOfCreated();
 
     const write: Plan['write'] = async (tx, actor) => {
-      await insertCategories(tx, [...tree.created.values()]);
-      const events = categoryEvents('created', tree.created.values());
-      const options = { initialQuantities: quantities, reference: 'import', actor };
+      await insertCategories(tx, categories.created);
+      const events = categoryEvents('created', categories.created);
       let written = 0;
-      for (const writes of batches) {
-        events.push(...savedEvents(writes, await this.store.save(tx, writes, options)));
-        written += writes.length;
-        onProgress({ stage: 'writing', done: written, total: counts.created + counts.updated });
+      for (const batch of batchesOf(plan.writes, ({ variantCount }) => variantCount)) {
+        events.push(...(await this.save(tx, batch, actor)));
+        written += batch.length;
+        onProgress({ stage: 'writing', done: written, total: plan.writes.length });
         await pace();
       }
       return events;
     };
-    return { counts, write };
+    return { counts: plan.counts, write };
   }
 
-  private async match(products: FileProduct[], slugs: Map<FileProduct, string>): Promise<Match[]> {
-    const wanted = products.map((product) => slugs.get(product)!);
-    const stored = await this.lookups.findProducts(wanted);
-    return wanted.map((slug, at) => ({ product: products[at]!, slug, current: stored.get(slug) }));
+  private async save(
+    tx: EntityManager,
+    batch: PlannedWrite[],
+    actor: string | null,
+  ): Promise<CatalogEvent[]> {
+    const stored = await this.catalog.products(batch.flatMap(({ id }) => id ?? []));
+    const writes = batch.map(({ id, fields }): ProductWrite => {
+      const current = stored.get(id ?? 0);
+      return { current, data: { ...current, ...fields } as ProductData };
+    });
+    const initialQuantities = new Map(batch.flatMap(({ quantities }) => quantities));
+    const ids = await this.store.save(tx, writes, {
+      initialQuantities,
+      reference: REFERENCE,
+      actor,
+    });
+    const newSkus = batch.flatMap((write) => write.newSkus);
+    await this.skus.passOn(tx, newSkus, REFERENCE, actor);
+    return savedEvents(writes, ids);
   }
 }

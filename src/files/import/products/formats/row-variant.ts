@@ -1,0 +1,88 @@
+import type { InventoryPolicy } from '../../../../stock/index.js';
+import { variantFields } from '../../../../catalog/products/product.schemas.js';
+import type { Row } from '../../../reading/row.js';
+import type { FileVariant } from '../file-product.js';
+import { NO_OPTIONS } from '../variant-lookup.js';
+import * as cells from './cells.js';
+import type { VariantRowField as Field } from './layouts.js';
+import { priceIn, signedCurrency, type PriceFormat } from './prices.js';
+import { weightIn } from './weights.js';
+
+export type VariantRow = Row<Field>;
+
+export interface VariantContext {
+  /** The number of each pair of option columns, with the name that the product's rows give it. */
+  options: { n: number; name: string }[];
+  format: PriceFormat;
+  updatesOnly: boolean;
+}
+
+/** True and false answer Shopify's heading, "Continue selling when out of stock". */
+const POLICIES: Record<string, InventoryPolicy> = {
+  deny: 'deny',
+  continue: 'continue',
+  untracked: 'untracked',
+  true: 'continue',
+  false: 'deny',
+};
+
+/** A variant in our own columns or Shopify's. */
+export function variantOf(row: VariantRow, context: VariantContext): FileVariant {
+  const variant: FileVariant = {
+    line: row.line,
+    sku: cells.skuIn(row),
+    barcode: cells.barcodeIn(row),
+    image: cells.optional(row, 'image', variantFields.image),
+    options: optionsOf(row, context),
+    externalId: cells.externalIdIn(row, 'variantExternalId'),
+    weightGrams: weightIn(row),
+    metadata: cells.objectIn(row, 'variantMetadata', variantFields.metadata),
+    quantity: cells.quantityIn(row),
+    updatesOnly: context.updatesOnly || undefined,
+  };
+  return Object.assign(variant, pricesOf(row, context), policyOf(row));
+}
+
+function pricesOf(row: VariantRow, { format, updatesOnly }: VariantContext): Partial<FileVariant> {
+  let price = priceIn(row, 'price', format);
+  if (row.has('price') && !row.code('price')) {
+    if (updatesOnly) row.warn('price', 'is blank, so the price stays as it is');
+    else row.error('price', 'is blank');
+  }
+  // The row has its error. This spares it a second one, for a missing column.
+  if (row.has('price') && !updatesOnly) price ??= '0';
+  const currency = signedCurrency(row, format);
+  const salePrice = priceIn(row, 'salePrice', format) ?? null;
+  if (salePrice !== null || (row.has('salePrice') && !row.has('compareAtPrice'))) {
+    if (row.code('compareAtPrice')) row.warn('compareAtPrice', 'is ignored beside a sale price');
+    return { regularPrice: price, salePrice, currency };
+  }
+  if (!row.has('compareAtPrice')) return { price, currency };
+  return { price, compareAtPrice: priceIn(row, 'compareAtPrice', format) ?? null, currency };
+}
+
+function optionsOf(row: VariantRow, { options }: VariantContext): FileVariant['options'] {
+  if (options.length === 0) return undefined;
+  const pairs: [string, string][] = [];
+  for (const { n, name } of options) {
+    const value = row.code(`optionValue${n}`);
+    if ((!value || value === NO_OPTIONS) && !row.isExact(`optionValue${n}`)) continue;
+    // A row may name its own option. In a typed file, another letter case is not another name.
+    const ownName = row.text(`optionName${n}`);
+    const isSame = ownName.toLowerCase() === name.toLowerCase() && !isOurExport(row);
+    pairs.push([ownName && !isSame ? ownName : name, value]);
+  }
+  return cells.optionsIn(row, 'optionValue1', pairs);
+}
+
+const isOurExport = (row: VariantRow): boolean => row.has('variantMetadata');
+
+function policyOf(row: VariantRow): Partial<FileVariant> {
+  const ours = row.choice('policy', POLICIES);
+  if (ours) return { tracked: ours !== 'untracked', backorders: ours === 'continue' };
+  const policy = row.choice('backorders', POLICIES);
+  if (policy === 'untracked') return { tracked: false };
+  const backorders = policy && policy === 'continue';
+  if (row.has('tracker')) return { tracked: Boolean(row.raw('tracker')), backorders };
+  return { backorders, startsTracked: policy && true };
+}

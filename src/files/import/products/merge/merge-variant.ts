@@ -1,0 +1,56 @@
+import type { InventoryPolicy } from '../../../../stock/index.js';
+import type { Variant } from '../../../../catalog/products/product.schemas.js';
+import { given } from '../file-product.js';
+import type { SettledRow } from '../identity/settle-skus.js';
+import { mergePrices, type PriceContext } from './merge-prices.js';
+
+interface VariantContext extends PriceContext {
+  optionColumns?: number;
+  /** The product's stored variants. */
+  siblings: Variant[];
+}
+
+export function mergeVariant(settled: SettledRow, context: VariantContext): Variant {
+  const { row, stored, sku } = settled;
+  const { price, compareAtPrice } = mergePrices(row, stored, context);
+  return {
+    sku,
+    price,
+    compareAtPrice,
+    barcode: given(row.barcode, stored?.barcode ?? null),
+    image: given(row.image, stored?.image ?? null),
+    options: mergeNamed(row.options, stored?.options ?? {}, context.optionColumns),
+    inventoryPolicy: policyOf(settled, context),
+    externalId: given(row.externalId, stored?.externalId ?? null),
+    weightGrams: given(row.weightGrams, stored?.weightGrams ?? null),
+    metadata: row.metadata ?? stored?.metadata ?? {},
+  };
+}
+
+/** Options or attributes. A file with too few columns for the stored ones cannot mean to drop any. */
+export function mergeNamed<Value>(
+  inFile: Record<string, Value> | undefined,
+  stored: Record<string, Value>,
+  columns = Infinity,
+): Record<string, Value> {
+  if (!inFile) return stored;
+  return Object.keys(stored).length > columns ? { ...stored, ...inFile } : inFile;
+}
+
+function policyOf(settled: SettledRow, context: VariantContext): InventoryPolicy {
+  const before = settled.stored?.inventoryPolicy ?? policyOfNew(settled, context);
+  const { tracked = before !== 'untracked', backorders = before === 'continue' } = settled.row;
+  if (!tracked) return 'untracked';
+  return backorders ? 'continue' : 'deny';
+}
+
+/** Among variants whose units are counted, a new one must not sell without limit. */
+function policyOfNew({ row }: SettledRow, { siblings, findings }: VariantContext): InventoryPolicy {
+  if (row.quantity !== undefined || row.startsTracked || row.tracked !== undefined) return 'deny';
+  const tracked = siblings.find(({ inventoryPolicy }) => inventoryPolicy !== 'untracked');
+  if (!tracked) return 'untracked';
+  const message =
+    'This new variant has no quantity. It is tracked like the others, and starts at 0.';
+  findings.warn(row.line, message);
+  return tracked.inventoryPolicy;
+}
