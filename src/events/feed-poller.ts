@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
+import { performance } from 'node:perf_hooks';
 import { detached } from '../platform/async.js';
 import { DatabaseUnavailable } from '../platform/database/database-health.js';
 import { Database } from '../platform/database/database.js';
