@@ -1,16 +1,7 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import globals from 'globals';
 import ts from 'typescript-eslint';
-
-const BROWSER = [
-  'AbortSignal',
-  'DOMParser',
-  'URLSearchParams',
-  'document',
-  'fetch',
-  'performance',
-  'setTimeout',
-];
 
 export default defineConfig(
   { ignores: ['**/dist', 'data', '.servers', '.releases'] },
@@ -30,9 +21,6 @@ export default defineConfig(
   },
   // The in-process store has nothing to await, but shares its interface with the one on Redis.
   { files: ['src/lock/memory/**'], rules: { '@typescript-eslint/require-await': 'off' } },
-  {
-    files: ['src/ops/console/page/*.js'],
-    languageOptions: { globals: Object.fromEntries(BROWSER.map((name) => [name, 'readonly'])) },
-  },
+  { files: ['src/ops/console/page/**/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
 );
