@@ -1,129 +1,48 @@
 import { startMysql, startRedis, type Env } from '../../scripts/harness/index.js';
-import { ORDERS, type Order, type Sort } from '../../src/catalog/products/listing/orders.js';
-import { toPage } from '../../src/platform/pagination.js';
-import { median, type Context, type Row, type Suite } from '../support/index.js';
-import { ADMIN_TOKEN, MEASURED, startGeneratedShop, type GeneratedShop } from './generated-shop.js';
+import type { Context, Row, Suite } from '../support/index.js';
+import { startGeneratedShop, type GeneratedShop } from './generated-shop.js';
+import { GROWTH_METHOD, measureGrowth } from './growth.js';
+import { announce } from './requests.js';
+import { measureUnderWrites, UNDER_WRITES_METHOD } from './under-writes.js';
+import { measureWideRoot, WIDE_ROOT_METHOD } from './wide-root.js';
 
-const SIZES = [10_000, 100_000];
-const WARM_UP_ROUNDS = 2;
-const DEPTHS = { first: 0, middle: 0.5, last: 1 };
-const SEARCHES = {
-  'a common word': 'q=kettle',
-  'a common Chinese word, by price': `q=${encodeURIComponent('茶壶')}&sort=price`,
-  'a common word in the root category': `q=kettle&categoryId=${MEASURED.root}`,
-  'one SKU, as a word': 'q=sku-7777-a',
-  'one SKU, as a word, by name': 'q=sku-7777-a&sort=name',
-  'one SKU, exactly': 'sku=SKU-7777-A',
-};
-
-interface Probe {
-  /** The probes of one group share a row, which shows the one that grew most. */
-  group: string;
-  detail?: string;
-  query: string;
-  timesMs: number[];
+async function startShop(context: Context, size: number, env: Env): Promise<GeneratedShop> {
+  const shop = await startGeneratedShop(context, size, env);
+  await announce(shop);
+  return shop;
 }
 
-/** The cursors that paging would reach at each depth. The last leaves a full page to read. */
-async function cursorsOf({ db }: GeneratedShop, id: number, sort: Sort): Promise<string[][]> {
-  const { key, descending }: Order = ORDERS[sort];
-  const width = id === MEASURED.root ? 100 : id === MEASURED.branch ? 10 : 1;
-  const places = await db.query<{ k: string; id: string }[]>(
-    `SELECT DISTINCT ${key ?? 0} AS k, product_id AS id FROM product_category
-     WHERE category_id BETWEEN ? AND ? AND product_id IN (SELECT id FROM product WHERE published = 1)
-     ORDER BY k, id`,
-    [MEASURED.leaf, MEASURED.leaf + width - 1],
-  );
-  if (descending) places.reverse();
-  return Object.entries(DEPTHS).map(([depth, share]) => {
-    const { k, id } = places[Math.floor(share * (places.length - 51))]!;
-    const place = { sort, key: key && (key === 'name_key' ? k : Number(k)), id: Number(id) };
-    return [depth, share === 0 ? '' : toPage([place, place], 1, (row) => row).nextCursor!];
-  });
+async function onSqlite(context: Context): Promise<Row[]> {
+  const small = await startShop(context, 10_000, {});
+  return measureGrowth(context, 'SQLite', [small, await startShop(context, 100_000, {})]);
 }
 
-async function probesOf(shop: GeneratedShop): Promise<Probe[]> {
-  const probes: Omit<Probe, 'timesMs'>[] = [];
-  for (const sort of Object.keys(ORDERS) as Sort[]) {
-    for (const [level, id] of Object.entries(MEASURED)) {
-      for (const [depth, cursor] of await cursorsOf(shop, id, sort)) {
-        const query = `categoryId=${id}&sort=${sort}&cursor=${cursor}`;
-        probes.push({ group: `category by ${sort}`, detail: `${level}, ${depth} page`, query });
-      }
-    }
-  }
-  for (const [name, query] of Object.entries(SEARCHES)) {
-    probes.push({ group: `search for ${name}`, query });
-  }
-  return probes.map((probe) => ({ ...probe, timesMs: [] }));
-}
-
-async function emptyCache({ url }: GeneratedShop): Promise<void> {
-  const headers = { authorization: `Bearer ${ADMIN_TOKEN}`, 'content-type': 'application/json' };
-  await fetch(`${url}/admin/cache/invalidate`, { method: 'POST', headers, body: '{"all":true}' });
-}
-
-async function time({ url }: GeneratedShop, { query, detail, timesMs }: Probe): Promise<void> {
-  const start = performance.now();
-  const response = await fetch(`${url}/products?${query}`);
-  const body = await response.text();
-  timesMs.push(performance.now() - start);
-
-  const { items = [] } = JSON.parse(body) as { items?: unknown[] };
-  const wasCached = /\bhit\b/.test(response.headers.get('cache-status') ?? '');
-  if (wasCached || items.length < (detail ? 50 : 1)) {
-    throw new Error(`${query} was cached, or short: ${body.slice(0, 200)}`);
-  }
-}
-
-async function measure(context: Context, name: string, env: () => Promise<Env>): Promise<Row[]> {
-  const shops: GeneratedShop[] = [];
-  for (const size of SIZES) shops.push(await startGeneratedShop(context, size, await env()));
-  const [small, large] = (await Promise.all(shops.map(probesOf))) as [Probe[], Probe[]];
-
-  // In turns, so that a slow moment of the machine meets both sizes.
-  for (let round = 0; round < WARM_UP_ROUNDS + (context.quick ? 3 : 15); round++) {
-    await Promise.all(shops.map(emptyCache));
-    for (const [index, probe] of small.entries()) {
-      await time(shops[0]!, probe);
-      await time(shops[1]!, large[index]!);
-    }
-  }
-  const ms = (probe: Probe): number => median(probe.timesMs.slice(WARM_UP_ROUNDS));
-  const worst = new Map<string, Row & { baseline: { value: number } }>();
-  for (const [index, { group, detail }] of large.entries()) {
-    const [value, before] = [ms(large[index]!), ms(small[index]!)];
-    const held = worst.get(group);
-    if (held && held.value / held.baseline.value > value / before) continue;
-    worst.set(group, {
-      name: `${name}, ${group}${detail ? ` (${detail})` : ''}`,
-      value,
-      unit: 'ms',
-      baseline: { name: '10,000 products', value: before },
-      target: { atMost: 3 },
+async function onMysql(context: Context): Promise<Row[]> {
+  const [mysql, redis] = [await context.own(startMysql()), await context.own(startRedis())];
+  const name = mysql.flavor === 'mariadb' ? 'MariaDB' : 'MySQL';
+  const start = async (size: number): Promise<GeneratedShop> =>
+    startShop(context, size, {
+      DATABASE_URL: await mysql.createDatabase(),
+      REDIS_URL: redis.url,
+      KEY_PREFIX: `${crypto.randomUUID()}:`,
     });
+  const large = await start(100_000);
+  const rows: Row[] = [];
+  if (context.wants('mysql')) {
+    rows.push(...(await measureGrowth(context, name, [await start(10_000), large])));
   }
-  return [...worst.values()];
+  if (context.wants('writes')) rows.push(...(await measureUnderWrites(context, name, large)));
+  if (context.wants('wide')) rows.push(...(await measureWideRoot(name, large)));
+  return rows;
 }
 
 export const suite: Suite = {
   title: 'Product lists',
   async run(context) {
-    const rows: Row[] = [];
-    if (context.wants('sqlite')) rows.push(...(await measure(context, 'SQLite', async () => ({}))));
-    if (context.wants('mysql')) {
-      const [mysql, redis] = [await context.own(startMysql()), await context.own(startRedis())];
-      const env = async (): Promise<Env> => ({
-        DATABASE_URL: await mysql.createDatabase(),
-        REDIS_URL: redis.url,
-        KEY_PREFIX: `${crypto.randomUUID()}:`,
-      });
-      rows.push(...(await measure(context, mysql.flavor === 'mariadb' ? 'MariaDB' : 'MySQL', env)));
+    const rows = context.wants('sqlite') ? await onSqlite(context) : [];
+    if (['mysql', 'writes', 'wide'].some((part) => context.wants(part))) {
+      rows.push(...(await onMysql(context)));
     }
-    const method = `An uncached \`GET /products\` over HTTP with 100,000 products, against the same
-request with 10,000: the median of one request at a time. The tree has 1,110 categories. Each order
-is tried on a root with half of the products, a branch and a leaf, at the first, middle and last
-page of 50, and its row shows the one of those nine that grew most.`;
-    return { method, rows };
+    return { method: [GROWTH_METHOD, UNDER_WRITES_METHOD, WIDE_ROOT_METHOD].join('\n\n'), rows };
   },
 };
