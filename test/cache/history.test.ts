@@ -7,6 +7,7 @@ import { recordHistory } from './history.js';
 import { type Node, startRig } from './support.js';
 
 const SEED = Number(process.env.SEED ?? 20_261_225);
+const isSearch = (view: string) => view.startsWith('/search');
 
 test(`no unmarked answer is older than an answered write, under faults (seed ${SEED})`, async () => {
   const mysql = await startMysql();
@@ -44,6 +45,7 @@ test(`no unmarked answer is older than an answered write, under faults (seed ${S
   expect(history.violations).toEqual([]);
   expect(history.unexpected).toEqual([]);
   expect(history.reads.length).toBeGreaterThan(history.writes.length);
+  expect(history.reads.some(({ view, version }) => isSearch(view) && version > 0)).toBe(true);
   expect(history.markedStale).toBeGreaterThan(0);
 }, 120_000);
 
@@ -52,9 +54,10 @@ test('the same check finds stale answers once writes stop waiting out the lease'
   const rig = await startRig(await sharedMysql(), { SEED_DEMO: 'true' }, { entry });
   onTestFinished(rig.stop);
   await recordHistory(rig, SEED, (history) =>
-    vi.waitFor(
-      () => expect(history.violations.some(({ version }) => version > 0)).toBe(true),
-      30_000,
-    ),
+    vi.waitFor(() => {
+      const views = history.violations.filter(({ version }) => version > 0).map(({ view }) => view);
+      // Both from the index and from the cache.
+      expect(new Set(views.map(isSearch))).toEqual(new Set([true, false]));
+    }, 30_000),
   );
 });

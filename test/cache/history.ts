@@ -21,7 +21,11 @@ async function shopSubjects(nodes: Nodes): Promise<Subject[]> {
       field: 'name',
       views: ['/index/catalog.json', '/categories', `/categories/${categoryId}`],
     },
-    { url: '/products/1', field: 'name', views: ['/products/1', '/products?limit=3'] },
+    {
+      url: '/products/1',
+      field: 'name',
+      views: ['/products/1', '/products?limit=3', '/search?q=mug-blue'],
+    },
     { url: '/users/1', field: 'displayName', views: ['/users/1', '/users/list'] },
   ];
 }

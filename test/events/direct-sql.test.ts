@@ -1,7 +1,9 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { queryDatabase } from '../../scripts/harness/index.js';
 import { BinlogFollower } from '../../src/cache/index.js';
-import { addProduct } from '../catalog/support.js';
+import { CatalogEditor } from '../../src/catalog/catalog-editor.js';
+import { gate } from '../cache/support.js';
+import { addProduct, get } from '../catalog/support.js';
 import { eventually } from '../stock/support.js';
 import { type Shop, startShop } from '../support/shop.js';
 import { eventsOf, page } from './feed-support.js';
@@ -65,6 +67,38 @@ test('a product, with the fields that changed in any of its tables', async () =>
     await eventsAfter(`BEGIN; DELETE FROM product_variant WHERE product_id = 7;
       DELETE FROM product WHERE id = 7; COMMIT`),
   ).toEqual([['product.deleted', product, null]]);
+});
+
+test('a column that no field comes from has none, unless the log may hide another', async () => {
+  const { id } = await addProduct(shop, { vendor: 'Acme' });
+  expect(
+    await eventsAfter(`UPDATE product SET keywords = 'other' WHERE id = ${id};
+      UPDATE product_category SET price_key = 5`),
+  ).toEqual([]);
+  const [[, { changed }]] = await eventsAfter(`SET SESSION binlog_row_image = MINIMAL;
+    UPDATE product SET vendor = NULL WHERE id = ${id}`);
+  expect(changed).toContain('vendor');
+});
+
+test('its event waits for a write that holds the guard, while its invalidation does not', async () => {
+  const { id, slug, variants } = await addProduct(shop);
+  const identity = { id, slug, skus: [variants[0].sku] };
+  const [locked, held] = [gate(), gate()];
+  const events = await eventsAfter(async () => {
+    const deletion = shop.app.get(CatalogEditor).edit(null, async (tx) => {
+      locked.open();
+      await held.opened;
+      await tx.query('DELETE FROM product WHERE id = ?', [id]);
+      return { result: undefined, events: [{ type: 'product.deleted', data: identity }] };
+    });
+    await locked.opened;
+    await sql(`UPDATE product SET name = 'Direct' WHERE id = ${id}`);
+    await eventually(() => get(shop, `/products/${id}`)).toMatchObject({ name: 'Direct' });
+    held.open();
+    await deletion;
+  });
+  // Read without the guard, the product would have had an update too.
+  expect(events).toEqual([['product.deleted', identity, null]]);
 });
 
 test('our own write has one event', async () => {

@@ -65,10 +65,16 @@ export class MixedLoad {
     });
     for (const replica of [reader, writer]) {
       expect((await askPatiently(replica, { path })).body).toMatchObject(body);
-      expect((await askPatiently(replica, { path: '/products?sku=plenty' })).body).toMatchObject({
-        items: [body],
-      });
+      for (const list of ['/products?sku=plenty', `/products?q=plenty+edit+${this.edits}`]) {
+        expect((await askPatiently(replica, { path: list })).body).toMatchObject({ items: [body] });
+      }
     }
+    // Only the second replica, of this version, has the route. It sees the release's edits too.
+    expect((await askPatiently(this.replicas[1], { path: '/search?q=plenty' })).body).toMatchObject(
+      {
+        items: [{ name: body.name, minPrice: `${this.edits}.00` }],
+      },
+    );
   }
 
   private async buy(): Promise<void> {
