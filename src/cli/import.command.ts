@@ -1,21 +1,18 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import type { FileKind } from '../files/own-columns.js';
 import { readUpload } from '../files/reading/upload.js';
 import { FileRefused } from '../files/import/findings.js';
 import type { Finding, ImportReport } from '../files/import/import.schemas.js';
-import {
-  ImportService,
-  type ImportKind,
-  type ImportOptions,
-} from '../files/import/import.service.js';
+import { ImportService, type ImportOptions } from '../files/import/import.service.js';
 import type { OnProgress } from '../files/import/plan.js';
 import { encodingOf } from '../files/reading/text.js';
 import { progressPrinter } from './progress.js';
 import { withShop } from './with-shop.js';
 
-/** Progress and findings go to standard error, and the summary to standard output. */
+/** Progress and findings go to standard error, and the changes and the summary to standard output. */
 export async function importFile(
-  kind: ImportKind,
+  kind: FileKind,
   path: string,
   options: ImportOptions,
 ): Promise<void> {
@@ -41,6 +38,7 @@ export async function importFile(
       shop.get(ImportService).import(kind, file, { ...options, onProgress }),
     );
     show('warning', report.warnings);
+    showChanges(path, report);
     console.log(summaryOf(kind, report, options));
   } catch (error) {
     if (!(error instanceof FileRefused)) throw error;
@@ -50,11 +48,23 @@ export async function importFile(
   }
 }
 
+function showChanges(path: string, { changes = [], changesOmitted }: ImportReport): void {
+  for (const { line, action, item, sku, location, field, from, to } of changes) {
+    const subject = [item, sku, location]
+      .flatMap((part) => (part === undefined ? [] : JSON.stringify(part)))
+      .join(' ');
+    const values = field ? `: ${field} from ${JSON.stringify(from)} to ${JSON.stringify(to)}` : '';
+    console.log(`${path}:${line}: ${action} ${subject}${values}`);
+  }
+  if (changesOmitted) console.log(`${changesOmitted} more changes are not listed.`);
+}
+
 function summaryOf(
-  kind: ImportKind,
-  { warnings, ...counts }: ImportReport,
+  kind: FileKind,
+  { created, updated, unchanged, removed, warnings }: ImportReport,
   { dryRun }: ImportOptions,
 ): string {
+  const counts = { created, updated, unchanged, ...(removed !== undefined && { removed }) };
   const figures = Object.entries(counts).map(([outcome, number]) => `${number} ${outcome}`);
   const outcome = dryRun ? `Dry run of ${kind}, nothing written` : `Imported ${kind}`;
   return `${outcome}: ${figures.join(', ')}; ${count(warnings, 'warning')}.`;

@@ -1,5 +1,5 @@
 import { Argument, Command } from 'commander';
-import type { ImportKind, ImportOptions } from '../files/import/import.service.js';
+import type { ImportOptions } from '../files/import/import.service.js';
 import { EXPORT_HEADINGS, type FileKind } from '../files/own-columns.js';
 import { VERSION } from '../platform/version.js';
 
@@ -23,13 +23,13 @@ program
 program
   .command('import')
   .description('import a file, all or nothing')
-  .addArgument(new Argument('<kind>', 'what the file holds').choices(['categories', 'products']))
+  .addArgument(kind)
   .argument('<file>', 'a CSV file, or a list of category paths')
-  .option('--dry-run', 'check and count, and write nothing')
+  .option('--dry-run', 'list what would change, and write nothing')
   .option('--encoding <name>', "the file's encoding, if it is not UTF-8: windows-1252, gbk, …")
   .option('--round-prices', 'round prices that have more decimals than their currency')
   .option('--replace', 'remove the categories that the file lacks')
-  .action(async (kind: ImportKind, file: string, options: ImportOptions) =>
+  .action(async (kind: FileKind, file: string, options: ImportOptions) =>
     (await import('./import.command.js')).importFile(kind, file, options),
   );
 

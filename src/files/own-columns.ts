@@ -76,3 +76,8 @@ export const EXPORT_HEADINGS = {
 };
 
 export type FileKind = keyof typeof EXPORT_HEADINGS;
+
+/** A shop may have no categories, say. Any other file that is only a header is a mistake. */
+export function isEmptyExport(kind: FileKind, text: Buffer): boolean {
+  return text.equals(Buffer.from(`${EXPORT_HEADINGS[kind].join()}\n`));
+}

@@ -112,13 +112,14 @@ describeShop(
         .expect(422, /this row 1\./);
     });
 
-    test.runIf(shop.backend === 'sqlite')('is shed while two others run', async () => {
-      const [first] = [await heldExport(), await heldExport()];
-      await shop.admin.get('/exports/stock').expect(503, /"overloaded"/);
-      expect(shop.app.get(Overload).totals).toEqual({ exports_full: 1 });
-      await first.finish();
-      await shop.admin.get('/exports/stock').expect(200);
-    });
+    if (shop.backend === 'sqlite')
+      test('is shed while two others run', async () => {
+        const [first] = [await heldExport(), await heldExport()];
+        await shop.admin.get('/exports/stock').expect(503, /"overloaded"/);
+        expect(shop.app.get(Overload).totals).toEqual({ exports_full: 1 });
+        await first.finish();
+        await shop.admin.get('/exports/stock').expect(200);
+      });
 
     test.each(['stops reading', 'leaves'])('ends when its client %s', async (what) => {
       const settings = shop.app.get<Settings>(SETTINGS);
@@ -156,9 +157,8 @@ describeShop(
       await expect(once(socket, 'end')).rejects.toThrow('ECONNRESET');
     });
 
-    test.runIf(shop.backend === 'mysql')(
-      'passes through nginx, and so does a failure',
-      async () => {
+    if (shop.backend === 'mysql')
+      test('passes through nginx, and so does a failure', async () => {
         const nginx = await startNginx([Number(new URL(shop.url).port)]);
         onTestFinished(async () => void (await nginx.stop()));
         const proxied = { ...shop, url: nginx.url };
@@ -168,12 +168,10 @@ describeShop(
         const response = await request(proxied, 'products');
         fail();
         await expect(response.text()).rejects.toThrow('terminated');
-      },
-    );
+      });
 
-    test.runIf(shop.backend === 'mysql')(
-      'closes its connection, also one that was killed',
-      async () => {
+    if (shop.backend === 'mysql')
+      test('closes its connection, also one that was killed', async () => {
         const snapshots = () =>
           shop.sql(`SELECT id FROM information_schema.processlist WHERE db = DATABASE()`);
         const known = new Set((await snapshots()).map(({ id }) => id));
@@ -191,8 +189,7 @@ describeShop(
         onTestFinished(() => spy.mockRestore());
         await expect(exported(shop, 'products')).rejects.toThrow();
         await vi.waitFor(() => exported(shop, 'products'), 10_000);
-      },
-    );
+      });
   },
   // An export that took a pooled connection would leave none.
   { DATABASE_POOL_SIZE: '1' },

@@ -60,6 +60,7 @@ const OPENS: Record<string, string[]> = {
     ...RESERVATION_READS,
   ],
   'stock:manage': [
+    'POST /imports/stock',
     'POST /stock/counts',
     'POST /stock/adjustments',
     'POST /stock/transfers',
@@ -97,7 +98,8 @@ describeShop('scopes', (shop) => {
       const { name, spec } = operation;
       const refused = await sample(operation);
       for (const { token, scopes } of callers) {
-        const may = scopes.some((scope) => mayUse(scope, name));
+        const isKeptOut = token === shop.env.SERVICE_TOKEN && name === 'POST /imports/stock';
+        const may = !isKeptOut && scopes.some((scope) => mayUse(scope, name));
         const parts = may ? await sample(operation) : refused;
         const answer = await send(shop.url, operation, parts, token);
         const outcome = answer.status < 300 ? 'success' : answer.status;

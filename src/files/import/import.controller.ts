@@ -1,21 +1,38 @@
 import { applyDecorators, Controller, Post, Query, Req } from '@nestjs/common';
 import { ApiBody, ApiConsumes } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
-import { Endpoint } from '../../platform/http/endpoint.js';
+import { Endpoint, type EndpointOptions } from '../../platform/http/endpoint.js';
 import { Problem } from '../../platform/problem.js';
+import type { FileKind } from '../own-columns.js';
 import { readUpload } from '../reading/upload.js';
-import { categoryImportQuery, importReportSchema, productImportQuery } from './import.schemas.js';
-import type { CategoryImportQuery, ImportReport, ProductImportQuery } from './import.schemas.js';
-import { ImportService, type ImportKind, type ImportOptions } from './import.service.js';
+import {
+  categoryImportQuery,
+  importQuery,
+  importReportSchema,
+  productImportQuery,
+} from './import.schemas.js';
+import type {
+  CategoryImportQuery,
+  ImportQuery,
+  ImportReport,
+  ProductImportQuery,
+} from './import.schemas.js';
+import { ImportService, type ImportOptions } from './import.service.js';
+
+type Rights = Pick<EndpointOptions, 'scope' | 'access'>;
 
 const CHARSET = /;\s*charset="?([^\s";]+)/i;
 
-function ImportEndpoint(summary: string, formats: string): MethodDecorator {
+function ImportEndpoint(
+  summary: string,
+  formats: string,
+  rights: Rights = { scope: 'catalog:write' },
+): MethodDecorator {
   return applyDecorators(
     Endpoint({
       summary,
       description: `The body is the file, up to 50 MB: ${formats}. It is UTF-8, unless the \`charset\` of its Content-Type names another encoding. A 422 lists \`errors\`, each with its \`line\` and \`message\`, and nothing is written.`,
-      scope: 'catalog:write',
+      ...rights,
       upload: true,
       returns: importReportSchema,
       problems: {
@@ -52,8 +69,21 @@ export class ImportController {
     return this.run('products', options, request);
   }
 
+  @Post('stock')
+  @ImportEndpoint(
+    'Import stock counts',
+    "a CSV with `sku,quantity` and perhaps `location`, or Shopify's inventory export",
+    { scope: 'stock:manage', access: 'admin' },
+  )
+  stock(
+    @Query({ schema: importQuery }) options: ImportQuery,
+    @Req() request: FastifyRequest,
+  ): Promise<ImportReport> {
+    return this.run('stock', options, request);
+  }
+
   private async run(
-    kind: ImportKind,
+    kind: FileKind,
     options: ImportOptions,
     request: FastifyRequest,
   ): Promise<ImportReport> {

@@ -6,10 +6,11 @@ import { ImportController } from './import.controller.js';
 import { ImportService } from './import.service.js';
 import { ProductImporter } from './products/product-importer.js';
 import { StoredCatalog } from './products/stored-catalog.js';
+import { StockImporter } from './stock/stock-importer.js';
 
 @Module({
   imports: [CatalogModule, StockModule],
   controllers: [ImportController],
-  providers: [ImportService, CategoryImporter, ProductImporter, StoredCatalog],
+  providers: [ImportService, CategoryImporter, StockImporter, ProductImporter, StoredCatalog],
 })
 export class ImportModule {}

@@ -31,6 +31,7 @@ const changeSchema = z.object({
   action: z.enum(['create', 'update', 'remove']),
   item: z.string().describe("A product's slug, a category's path or a SKU"),
   sku: z.string().optional().describe('If the change is to one variant of a product'),
+  location: z.string().optional().describe('In a stock file'),
   field: z.string().optional().describe('In an update'),
   from: z.unknown().optional(),
   to: z.unknown().optional(),

@@ -4,17 +4,24 @@ import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { Problem } from '../../platform/problem.js';
 import { CatalogEditor } from '../../catalog/catalog-editor.js';
 import { CategoryImporter } from './categories/category-importer.js';
+import { isEmptyExport, type FileKind } from '../own-columns.js';
 import { plainText } from '../reading/text.js';
 import { Findings } from './findings.js';
 import type { ImportReport } from './import.schemas.js';
 import type { Importer, OnProgress, Planner, ReadOptions } from './plan.js';
 import { ProductImporter } from './products/product-importer.js';
+import { StockImporter } from './stock/stock-importer.js';
 
 /** Long enough to queue behind a small import, and short enough to be told of a large one. */
 const TURN_WAIT_MS = 4000;
 const TRANSACTION_LIMIT_MS = 600_000;
 
-export type ImportKind = 'categories' | 'products';
+const NOTHING_TO_IMPORT: ImportReport = {
+  created: 0,
+  updated: 0,
+  unchanged: 0,
+  warnings: [{ line: 1, message: 'This export has no rows, so nothing changes.' }],
+};
 
 export interface ImportOptions extends ReadOptions {
   /** A label that `TextDecoder` knows. The default is UTF-8. */
@@ -32,15 +39,18 @@ export class ImportService {
     private readonly editor: CatalogEditor,
     private readonly categories: CategoryImporter,
     private readonly products: ProductImporter,
+    private readonly stock: StockImporter,
   ) {}
 
-  import(kind: ImportKind, file: Buffer, options: ImportOptions = {}): Promise<ImportReport> {
+  import(kind: FileKind, file: Buffer, options: ImportOptions = {}): Promise<ImportReport> {
     const { dryRun = false, encoding, onProgress = () => undefined, actor = null } = options;
     return this.inTurn(async () => {
       // Parsed before the transaction, which then holds its locks for no longer than it must.
       onProgress({ stage: 'reading' });
       const findings = new Findings();
       const text = await plainText(file, findings, encoding);
+      // With `replace`, a file that was cut off below its header must not remove every category.
+      if (isEmptyExport(kind, text) && !options.replace) return NOTHING_TO_IMPORT;
       const importer: Importer = this[kind];
       const planner = await importer.read(text, findings, options);
       onProgress({ stage: 'comparing' });

@@ -127,6 +127,7 @@ export async function prepareSamples(shop: Shop) {
       csv('id,name,parent_id', `${5000 + ++serial},${unique('Cups')},`),
     'POST /imports/products': () =>
       csv('Handle,Title,Variant SKU,Variant Price', `${unique('cup')},Cup,${unique('CUP')},4.00`),
+    'POST /imports/stock': () => csv('sku,quantity', `${counted},5`),
     'GET /users/{id}': () => at(user),
     'POST /users': newUser,
     'PATCH /users/{id}': () => at(user, newUser().body),
