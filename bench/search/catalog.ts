@@ -40,7 +40,7 @@ function inventWords(seed: number, count: number): string[] {
 const WORDS = inventWords(1, 50_000);
 const VENDORS = inventWords(2, 1000);
 const TAGS = WORDS.slice(100, 2100).map((word) => word.toLowerCase());
-const COLORS = 'Black White Grey Blue Red Green Navy Brown Beige Pink Yellow Orange'.split(' ');
+const COLORS = 'Black White Gray Blue Red Green Navy Brown Beige Pink Yellow Orange'.split(' ');
 const SIZES = 'XS S M L XL XXL'.split(' ');
 const MATERIALS = 'Cotton Steel Oak Wool Leather Glass Nylon Linen Bamboo Brass Silk'.split(' ');
 const STYLES = WORDS.slice(3000, 3040);

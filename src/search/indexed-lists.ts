@@ -22,8 +22,8 @@ export class IndexedLists implements ListIndex {
     const { live } = this;
     if (!live.isCurrent && !(await live.catchUp(PATIENCE))) return undefined;
     const { q, categoryId, sort, limit } = query;
-    const shown = { published: true, listed: true };
-    const places = live.index.list({ q, categoryId, sort, after, count: limit + 1, ...shown });
+    const places = live.index.list({ q, categoryId, sort, after, count: limit + 1 });
+    if (places === undefined) return undefined;
     const { revision } = live.index;
     const lastChange = (): number =>
       categoryId === undefined ? live.index.revision : live.index.revisionOf(categoryId);
