@@ -73,6 +73,14 @@ export function holds(shop: Shop) {
     ]);
   });
 
+  test("a confirm's body is documented, and optional", async () => {
+    const { paths } = (await shop.anyone.get('/openapi.json')).body;
+    expect(paths['/stock/reservations/{id}/confirm'].post.requestBody).toMatchObject({
+      required: false,
+      content: { 'application/json': { schema: { properties: { items: { type: 'array' } } } } },
+    });
+  });
+
   test('a confirm with items sells those and releases the rest', async () => {
     const stock = stockOf(shop);
     await register(shop, { three: 3, dropped: 1 });

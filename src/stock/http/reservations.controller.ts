@@ -11,6 +11,7 @@ import {
   Req,
   Res,
 } from '@nestjs/common';
+import { ApiBody } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import { Actor } from '../../platform/http/actor.js';
@@ -102,6 +103,7 @@ export class ReservationsController {
   }
 
   @Post(':id/confirm')
+  @ApiBody({ required: false })
   @OnReservation('Sell the held units, or some of them', 'stock:sell', [
     ...NOT_HELD,
     'exceeds_reservation',
