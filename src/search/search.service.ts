@@ -1,11 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { Cached } from '../cache/index.js';
+import { Cached, type Payload } from '../cache/index.js';
+import { Overload } from '../platform/overload.js';
 import { Problem } from '../platform/problem.js';
 import { LiveIndex, type IndexReport, type Patience } from './following/live-index.js';
 import { SaleFollower } from './following/sale-follower.js';
 import { StockFollower } from './following/stock-follower.js';
 import type { SearchRequest } from './search-query.js';
 import type { SearchAnswer } from './search.schemas.js';
+import { TimeSlices } from './time-slices.js';
 
 /** Long, since only a stale answer can stand in. A proxy waits 10 s. */
 const PATIENCE: Patience = { changesMs: 4000, rebuildMs: 8000 };
@@ -18,12 +20,16 @@ export type SearchReport = IndexReport & { answers: { current: number; stale: nu
 @Injectable()
 export class SearchService {
   private readonly answers = { current: 0, stale: 0 };
+  private readonly slices: TimeSlices;
 
   constructor(
     private readonly live: LiveIndex,
     private readonly stock: StockFollower,
     private readonly sales: SaleFollower,
-  ) {}
+    overload: Overload,
+  ) {
+    this.slices = new TimeSlices(overload);
+  }
 
   get report(): SearchReport {
     return { ...this.live.report, answers: { ...this.answers } };
@@ -40,15 +46,20 @@ export class SearchService {
     const isCurrent =
       (live.isCurrent && stock.isFresh() && sales.isCurrent()) ||
       (await live.catchUp(PATIENCE, () => Promise.all([stock.catchUp(), sales.catchUp()])));
+    const payload = await this.slices.run(() => this.answer(request));
+    this.answers[isCurrent ? 'current' : 'stale']++;
+    return new Cached(payload, isCurrent ? 'memory' : 'stale');
+  }
+
+  private answer(request: SearchRequest): Payload {
+    const { live, sales } = this;
     if (live.state === 'building') throw stillBuilding();
     if (live.state === 'off') {
       throw new Problem(503, 'search_off', 'This shop has more products than search may hold.');
     }
     sales.applyPeriod();
     const { total, items, facets, correctedQuery } = live.index.search(request);
-    const { payload } = Cached.of({ total, page: request.page, items, facets, correctedQuery });
-    this.answers[isCurrent ? 'current' : 'stale']++;
-    return new Cached(payload, isCurrent ? 'memory' : 'stale');
+    return Cached.of({ total, page: request.page, items, facets, correctedQuery }).payload;
   }
 }
 
