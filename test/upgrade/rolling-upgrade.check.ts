@@ -213,6 +213,30 @@ describe.each<Backend>(['sqlite', 'mysql'])('a rolling upgrade on %s', (backend)
     expect(counted.items).toMatchObject([{ sold: 1, remaining: 1 }]);
   });
 
+  it('the release’s holds and orders are edited, cancelled and returned like new ones', async () => {
+    const sku = 'followed';
+    const post = async (replica: Replica, path: string, body: object, method = 'POST') => {
+      const answer = await ask(replica, { method, path, body, key: crypto.randomUUID() });
+      expect(answer.status, JSON.stringify(answer.body)).toBeLessThan(300);
+      return answer.body;
+    };
+    const units = (quantity: number) => ({ items: [{ sku, quantity }] });
+    await post(release, '/products', { name: 'Followed', variants: [{ sku, price: '1' }] });
+    await post(release, '/stock/counts', { items: [{ sku, onHand: 10 }] });
+    const sold = await post(release, '/stock/deductions', { ...units(2), reference: 'theirs' });
+    const held = await post(release, '/stock/reservations', units(3));
+
+    await post(current, `/stock/reservations/${held.id}`, units(2), 'PATCH');
+    await post(release, `/stock/reservations/${held.id}/confirm`, {});
+    await post(current, `/stock/orders/${held.id}/cancellations`, units(1));
+    await post(current, `/stock/orders/${sold.id}/returns`, units(2));
+    expect(await bodyOf(current, `/stock/orders/${sold.id}`)).toMatchObject({
+      reference: 'theirs',
+      items: [{ quantity: 2, returned: 2 }],
+    });
+    expect(await bodyOf(release, `/stock/items/${sku}`)).toMatchObject({ onHand: 9, reserved: 0 });
+  });
+
   it('under load, the last unit is sold, and direct SQL shows while we follow the binlog', () =>
     load.during(async () => {
       if (onMysql) await expectDirectSqlToShow('Seen by this version');
