@@ -158,9 +158,14 @@ export class Oracle {
             occurrences(part, word.term).some((each) => each <= Number(at === parts.length - 1)),
         ),
       );
+    const inWords = words.flatMap(({ term, field }) =>
+      occurrences(text, term).map((p) => p + field),
+    );
+    const countsSkus = text.length >= 3 || inWords.length === 0;
+    const inSkus = countsSkus ? skus.flatMap((term) => occurrences(text, term)) : [];
     return Math.min(
-      ...words.flatMap(({ term, field }) => occurrences(text, term).map((each) => each + field)),
-      ...skus.flatMap((term) => occurrences(text, term).map((each) => each + PENALTY.outsideName)),
+      ...inWords,
+      ...inSkus.map((each) => each + PENALTY.outsideName),
       ...[0, PENALTY.outsideName].filter(hasParts).map((field) => field + PENALTY.partOfWord),
     );
   }

@@ -41,12 +41,19 @@ export class Bitset {
     return new Bitset(this.blocks.slice());
   }
 
-  /** Changes this set, as `or` does. */
+  /** Changes this set, as `or` and `andNot` do. */
   and({ blocks: other }: Bitset): this {
     const { blocks } = this;
     const shared = Math.min(blocks.length, other.length);
     for (let at = 0; at < shared; at++) blocks[at]! &= other[at]!;
     blocks.fill(0, shared);
+    return this;
+  }
+
+  andNot({ blocks: other }: Bitset): this {
+    const { blocks } = this;
+    const shared = Math.min(blocks.length, other.length);
+    for (let at = 0; at < shared; at++) blocks[at]! &= ~other[at]!;
     return this;
   }
 

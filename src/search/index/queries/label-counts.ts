@@ -1,6 +1,5 @@
 import { Bitset } from '../collections/bitset.js';
 import { firstOf } from '../collections/first-of.js';
-import type { PackedLists } from '../collections/packed-lists.js';
 import { MAX_FACET_VALUES } from '../limits.js';
 import type { Tables } from '../tables/tables.js';
 import type { FacetValue } from '../types.js';
@@ -29,9 +28,9 @@ export class LabelCounts {
     const isQuickerByLabel = ({ length }: string[]): boolean =>
       length * tables.products.limit < slots.length * COST_OF_READING;
 
-    if (facets.includes('category')) this.countByProduct(tables.products.categories);
+    if (facets.includes('category')) this.countCategories();
     if (isQuickerByLabel(others)) this.countByLabel(others);
-    else if (others.length > 0) this.countByProduct(tables.products.labels);
+    else if (others.length > 0) this.countByProduct();
     // Postings do not say which of a product's variants has the option.
     if (isQuickerByLabel(options) && variants.acceptsAll) this.countByLabel(options);
     else if (options.length > 0) this.countByVariant();
@@ -68,25 +67,49 @@ export class LabelCounts {
     const selected = Bitset.of(this.selection.slots);
     for (const facet of facets) {
       for (const { number, products } of this.tables.labels.valuesOf(facet)) {
-        this.counts[number] = products.countIn(selected);
-        if (this.counts[number] > 0) this.counted.push(number);
+        this.add(number, products.countIn(selected));
       }
     }
   }
 
-  /** A product also counts for the categories above its own. */
-  private countByProduct(labels: PackedLists<Int32Array>): void {
+  private countByProduct(): void {
     const { slots } = this.selection;
-    const { parents } = this.tables.categories;
+    const { labels } = this.tables.products;
     for (let each = 0; each < slots.length; each++) {
       const slot = slots[each]!;
       const numbers = labels.values(slot);
-      for (let at = labels.start(slot), end = labels.end(slot); at < end; at++) {
-        let label = numbers[at]!;
-        while (label !== 0 && this.count(label, slot)) {
-          label = label < parents.length ? parents[label]! : 0;
-        }
+      const end = labels.end(slot);
+      for (let at = labels.start(slot); at < end; at++) this.count(numbers[at]!, slot);
+    }
+  }
+
+  /**
+   * A product also counts for the categories above its own, but once for each. Most products are
+   * in just one, and cannot meet any twice, so those go up the tree together.
+   */
+  private countCategories(): void {
+    const { slots } = this.selection;
+    const { categories: tree, products, labels } = this.tables;
+    const links = products.categories;
+    const soleCounts = new Int32Array(labels.limit);
+    const soleCategories: number[] = [];
+    for (let each = 0; each < slots.length; each++) {
+      const slot = slots[each]!;
+      const numbers = links.values(slot);
+      const start = links.start(slot);
+      const end = links.end(slot);
+      if (end - start === 1) {
+        if (soleCounts[numbers[start]!]!++ === 0) soleCategories.push(numbers[start]!);
+        continue;
       }
+      for (let at = start; at < end; at++) {
+        let label = numbers[at]!;
+        while (label !== 0 && this.count(label, slot)) label = tree.parentOf(label);
+      }
+    }
+    for (const first of soleCategories) {
+      for (let label = first; label !== 0; label = tree.parentOf(label))
+        this.add(label, soleCounts[first]!);
     }
   }
 
@@ -114,7 +137,12 @@ export class LabelCounts {
   private count(label: number, slot: number): boolean {
     if (this.lastCounted[label] === slot + 1) return false;
     this.lastCounted[label] = slot + 1;
-    if (this.counts[label]!++ === 0) this.counted.push(label);
+    this.add(label, 1);
     return true;
+  }
+
+  private add(label: number, count: number): void {
+    if (this.counts[label] === 0 && count > 0) this.counted.push(label);
+    this.counts[label]! += count;
   }
 }

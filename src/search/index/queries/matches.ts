@@ -3,6 +3,9 @@ import type { Tables } from '../tables/tables.js';
 import type { Term } from '../tables/vocabulary.js';
 import { NO_MATCH, PENALTY, penaltyOf } from '../text/match.js';
 
+/** Most SKUs have a shorter word, so they are not read just to rank a product that matches anyway. */
+const SHORTEST_RANKED_IN_SKUS = 3;
+
 /** The products that one word matches, in a set for each penalty. A product may be in several. */
 export class Matches {
   private readonly byPenalty = new Map<number, Bitset>();
@@ -34,7 +37,9 @@ export class Matches {
   /** Adds those that have the word in a SKU. It must read each, so it keeps to those `among`. */
   addSkus(word: string, among: Bitset): this {
     const { skus } = this.tables;
-    for (const slot of skus.mayContain(word).and(among).toArray()) {
+    const candidates = skus.mayContain(word).and(among);
+    if (word.length < SHORTEST_RANKED_IN_SKUS) candidates.andNot(this.products());
+    for (const slot of candidates.toArray()) {
       const penalty = penaltyOf(word, skus.terms[slot]!);
       if (penalty !== NO_MATCH) this.with(penalty + PENALTY.outsideName).add(slot);
     }

@@ -13,9 +13,7 @@ const MAX_KEPT_SUBTREES = 128;
  * moving or renaming a category changes no product.
  */
 export class Categories {
-  /** By label: the label of the category above it in the public tree, or 0. It may be too short. */
-  parents = new Int32Array(0);
-
+  private parents = new Int32Array(0);
   private rows = new Map<number, IndexedCategory>();
   private children = new Map<number | null, IndexedCategory[]>();
   private publicLabels = new Set<Label>();
@@ -43,6 +41,11 @@ export class Categories {
     return this.labels.find('category', id)?.isPublicCategory ?? false;
   }
 
+  /** The label of the category above this label's in the public tree, or 0. */
+  parentOf(label: number): number {
+    return label < this.parents.length ? this.parents[label]! : 0;
+  }
+
   /** The products in a public category or below it. The caller must not change the set. */
   productsIn(id: number): Bitset {
     const kept = this.subtrees.get(id);
@@ -65,7 +68,7 @@ export class Categories {
     const ids: number[] = [];
     for (const first of labels) {
       if (!this.labels.get(first).isPublicCategory) continue;
-      for (let number = first; number !== 0; number = this.parents[number]!) {
+      for (let number = first; number !== 0; number = this.parentOf(number)) {
         ids.push(this.labels.get(number).value as number);
       }
     }
