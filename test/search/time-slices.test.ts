@@ -30,10 +30,10 @@ it('runs a few queries in each turn of the event loop, and passes on their error
 });
 
 it('pauses after a costly query, and refuses one that has waited too long', async () => {
-  const outcomes = Promise.allSettled([costing(1500), costing(1500), costing(1)]);
+  const outcomes = Promise.allSettled([costing(1500), costing(2001), costing(1)]);
   vi.advanceTimersByTime(1499);
   expect(now).toBe(1500);
   vi.runAllTimers();
   expect(await outcomes).toMatchObject([{}, {}, { reason: { code: 'overloaded' } }]);
-  expect([now, overload.totals]).toEqual([3000, { search_queue: 1 }]);
+  expect([now, overload.totals]).toEqual([3501, { search_queue: 1 }]);
 });
