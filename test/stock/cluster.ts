@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect } from 'vitest';
 import {
   type Cluster,
   startCluster,
@@ -50,6 +50,12 @@ export function useCluster(): StockCluster {
     }
     Object.assign(setup, { cluster, proxy, clients, stock, client: (n: number) => clients[n % 3] });
   });
+  beforeEach(({ onTestFailed }) =>
+    onTestFailed(() => {
+      const lines = setup.cluster.replicas.flatMap((replica) => replica.output().split('\n'));
+      console.log(lines.filter((line) => /"level":"(warn|error)"/.test(line)).join('\n'));
+    }),
+  );
   afterAll(async () => {
     for (const server of started) await server.stop();
   });

@@ -1,9 +1,8 @@
-import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { queryDatabase, runCli } from '../../scripts/harness/index.js';
 import type { StockCluster } from './cluster.js';
-import { type Answer, eventually, type StockClient, times } from './support.js';
+import { eventually } from './support.js';
+import { OUTCOMES, Traffic } from './traffic/traffic.js';
 
 export function faults(shop: StockCluster) {
   test.each([
@@ -40,42 +39,17 @@ export function faults(shop: StockCluster) {
     expect((await shop.client(0).deduct({ frozen: 1 }, { key: 'frozen' })).status).toBe(409);
   });
 
-  test('buyers retry by key while everything fails in turn: no unit is lost or sold twice', async () => {
-    const { replicas, redis, mysql, databaseUrl, env } = shop.cluster;
-    const start = 1_000_000;
-    await shop.stock({ x: start, y: start });
-    const statuses = new Set<number>();
-    const sales: { key: string; id: number; order: Record<string, number> }[] = [];
-    let buying = true;
-
-    /** As a client should: the same request to the next replica, until one gives a verdict. */
-    async function insist(first: number, send: (stock: StockClient) => Promise<Answer>) {
-      for (let attempt = first; ; attempt++) {
-        const sent = send(shop.client(attempt)).then(
-          (answer) => (statuses.add(answer.status), answer),
-        );
-        const answer = await Promise.race([sent.catch(() => undefined), sleep(1000)]);
-        if (answer && answer.status !== 503) return answer;
-        await sleep(50);
-      }
+  test('every operation is retried by key while everything fails in turn: none is lost or doubled', async () => {
+    const { replicas, redis, mysql, env } = shop.cluster;
+    const traffic = new Traffic(shop.cluster, { shoppers: 12, skus: 3 });
+    await traffic.prepare();
+    let goesOn = true;
+    const running = traffic.run(() => goesOn);
+    onTestFinished(() => void (goesOn = false));
+    function sellingGoesOn() {
+      const target = traffic.operations + 100;
+      return Promise.race([running, eventually(() => traffic.operations).toBeGreaterThan(target)]);
     }
-
-    const buyers = times(12, async (n) => {
-      const order: Record<string, number> = n % 4 < 2 ? { x: 1 } : { y: 2, x: 1 };
-      const way = n % 2 === 0 ? 'deduct' : 'reserve';
-      while (buying) {
-        const key = randomUUID();
-        const { id } = (await insist(n, (stock) => stock[way](order, { key }))).body;
-        if (way === 'reserve') await insist(n + 1, (stock) => stock.step(id, 'confirm'));
-        sales.push({ key, id, order });
-        await sleep(10);
-      }
-    });
-    onTestFinished(() => void (buying = false));
-    const sellingGoesOn = () => {
-      const target = sales.length + 24;
-      return eventually(() => sales.length).toBeGreaterThan(target);
-    };
 
     const faults = [
       () => redis.command('FLUSHALL'),
@@ -93,38 +67,42 @@ export function faults(shop: StockCluster) {
     }
     // The audit must be exact on a shop that is selling.
     const audit = await runCli(['audit'], env);
-    buying = false;
-    await Promise.all(buyers);
+    await eventually(() => [...traffic.outcomes.keys()].sort()).toEqual(OUTCOMES.toSorted());
+    goesOn = false;
+    await running;
 
     expect(audit).toMatchObject({ code: 0, output: expect.stringContaining('The audit passed') });
-    expect([...statuses].filter((status) => status !== 503).sort()).toEqual([200, 201]);
-    for (const sku of ['x', 'y']) {
-      const sold = sales.reduce((sum, { order }) => sum + (order[sku] ?? 0), 0);
-      expect(await shop.client(1).level(sku)).toEqual([start - sold, 0]);
-    }
-    const receipts = await queryDatabase(
-      databaseUrl,
-      'SELECT id, idempotency_key FROM stock_operation',
-    );
-    const ids = new Map(receipts.map((row) => [row.idempotency_key, row.id]));
-    expect(sales.filter(({ key, id }) => ids.get(key) !== id)).toEqual([]);
-  });
+    expect(await traffic.check()).toEqual({
+      lost: [],
+      unanswered: [],
+      miscounted: [],
+      oversold: [],
+    });
+  }, 120_000);
 
-  test('`audit` fails on a row that was tampered with, and names it', async () => {
+  test('`audit` fails on a total, a level and a sale that were tampered with, and names them', async () => {
     const { databaseUrl, env } = shop.cluster;
     await shop.stock({ tampered: 3 });
-    await queryDatabase(databaseUrl, "UPDATE stock_item SET on_hand = 4 WHERE sku = 'tampered'");
+    // The level and the sale are left from the test above.
+    await queryDatabase(
+      databaseUrl,
+      `UPDATE stock_item SET on_hand = 4 WHERE sku = 'tampered';
+       UPDATE stock_level SET on_hand = on_hand + 1 WHERE sku = 'traffic-0' AND location = 'north';
+       UPDATE stock_sale_total SET sold = sold - 1 WHERE sku = 'traffic-sale'`,
+    );
     const { code, output } = await runCli(['audit'], env);
     expect(code).toBe(1);
     expect(output).toContain('SKU "tampered": onHand is 4, its ledger says 3.');
-    expect(output).toContain('Differences: 1.');
+    expect(output).toContain('SKU "traffic-0", location "north": onHand is');
+    expect(output).toMatch(/SKU "traffic-sale", flash sale \d+: sold is/);
+    expect(output).toContain('Differences: 3.');
   });
 
   test('without the database, availability and sales are 503', async () => {
-    const ask = async () => (await fetch(`${shop.cluster.url}/availability?sku=x`)).status;
+    const ask = async () => (await fetch(`${shop.cluster.url}/availability?sku=frozen`)).status;
     expect(await ask()).toBe(200);
     await shop.cluster.mysql.kill();
     await eventually(ask).toBe(503);
-    expect((await shop.client(1).deduct({ x: 1 })).body.code).toBe('database_unavailable');
+    expect((await shop.client(1).deduct({ frozen: 1 })).body.code).toBe('database_unavailable');
   });
 }

@@ -3,7 +3,6 @@ import { describeShop } from '../support/shop.js';
 import { audit } from './audit.suite.js';
 import { badInput } from './bad-input.suite.js';
 import { badLines } from './bad-lines.suite.js';
-import { model } from './model.suite.js';
 import { operations } from './operations.suite.js';
 import { reservations } from './reservations.suite.js';
 import { searches } from './searches.suite.js';
@@ -16,7 +15,6 @@ describeShop('stock', (shop) => {
   describe('searches', () => searches(shop));
   describe('bad input', () => badInput(shop));
   describe('bad lines', () => badLines(shop));
-  describe('model', () => model(shop));
   describe('audit', () => audit(shop));
 
   test('the audit passes after all of that', async () => {
