@@ -8,6 +8,11 @@ import { openApiBreaks } from './compare/openapi.js';
 import { ask, type Answer, type Exchange } from './support/client.js';
 import { startDeployment, type Deployment } from './support/deployment.js';
 import { MixedLoad, ON_HAND } from './support/mixed-load.js';
+import {
+  followReleasedOrders,
+  orderOnRelease,
+  type ReleasedOrders,
+} from './support/released-orders.js';
 import { fillShop, readShop } from './support/requests.js';
 
 vi.setConfig({ testTimeout: 120_000, hookTimeout: 600_000 });
@@ -54,6 +59,7 @@ describe.each<Backend>(['sqlite', 'mysql'])('a rolling upgrade on %s', (backend)
   let release: Replica;
   let current: Replica;
   let released: { writes: Exchange[]; reads: Exchange[]; columns: Columns; metrics: string };
+  let orders: ReleasedOrders;
   let load: MixedLoad;
   const both = () => [release, current];
   const bodyOf = async (replica: Replica, path: string) => (await ask(replica, { path })).body;
@@ -61,8 +67,10 @@ describe.each<Backend>(['sqlite', 'mysql'])('a rolling upgrade on %s', (backend)
   beforeAll(async () => {
     shop = await startDeployment(backend);
     release = await shop.start('release');
+    const writes = await fillShop(release, 'old');
+    orders = await orderOnRelease(release);
     released = {
-      writes: await fillShop(release, 'old'),
+      writes,
       reads: await readShop(release, 'old'),
       columns: await shop.columns(),
       metrics: await bodyOf(release, '/metrics'),
@@ -105,6 +113,9 @@ describe.each<Backend>(['sqlite', 'mysql'])('a rolling upgrade on %s', (backend)
     const stock = released.reads.filter(({ request }) => request.path.startsWith('/stock'));
     expect(await askAgain(current, stock, 'release')).toEqual([]);
   });
+
+  it('edits, cancels and returns the holds and orders that the release made', () =>
+    followReleasedOrders(orders, release, current));
 
   it('on a new database, makes the same columns, and answers and counts the same writes', async () => {
     const fresh = await startDeployment(backend);
