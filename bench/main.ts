@@ -6,17 +6,22 @@ const DEFAULT_SUITES = [
   'cache',
   'memory',
   'stock',
+  'sales',
   'lock',
   'catalog',
   'import',
   'events',
   'search',
 ];
+const LONG_SUITES = ['soak', 'faults'];
 
 const command = new Command('npm run bench --')
   .description('Measures each figure beside its baseline, and updates docs/benchmarks.md.')
   .addArgument(
-    new Argument('[suites...]', 'default: all but soak').choices([...DEFAULT_SUITES, 'soak']),
+    new Argument('[suites...]', 'default: all but soak and faults').choices([
+      ...DEFAULT_SUITES,
+      ...LONG_SUITES,
+    ]),
   )
   .option('--quick', 'short runs for tuning; writes nothing')
   .option('--only <parts...>', 'only these parts of a suite; writes nothing')

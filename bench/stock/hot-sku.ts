@@ -32,7 +32,7 @@ export async function hotSku(context: Context, cluster: Cluster): Promise<Row[]>
   }
 
   const [ours, lock, update, answer]: [Rate[], Rate[], Rate[], Rate[]] = [[], [], [], []];
-  const seconds = context.seconds(4);
+  const seconds = context.seconds(3);
   const answerOnly = () =>
     drive(bare, cluster.serviceToken, { script: ordersOf(['"hot"'], '/answer'), seconds: 2 });
   await answerOnly();
@@ -49,13 +49,8 @@ export async function hotSku(context: Context, cluster: Cluster): Promise<Row[]>
     update.push(await sell(bare, '/update', seconds));
     answer.push(await answerOnly());
   }
-  const alone = await sell(
-    cluster.replicas.slice(0, 1),
-    '/stock/deductions',
-    context.seconds(3),
-    1,
-  );
-  const bareAlone = await sell(bare.slice(0, 1), '/lock', context.seconds(3), 1);
+  const alone = await sell(cluster.replicas.slice(0, 1), '/stock/deductions', 2, 1);
+  const bareAlone = await sell(bare.slice(0, 1), '/lock', 2, 1);
   await Promise.all(bare.map((server) => server.stop()));
 
   const compare = (figure: keyof Rate, name: string, rates: Rate[]) => ({

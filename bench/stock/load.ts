@@ -43,6 +43,15 @@ end`;
 export const ordersOf = (skus: string[], path = '/stock/deductions'): string =>
   `function request() return order("${path}", ${skus.join(', ')}) end`;
 
+/** Orders of one unit in a flash sale, each from another customer. */
+export const saleOrdersOf = (sku: string, saleId: number): string => `
+function request()
+  local key = random() .. random() .. random() .. random()
+  local items = '[{"sku":"${sku}","quantity":1,"flashSaleId":${saleId}}]'
+  local body = '{"items":' .. items .. ',"customer":"' .. key:reverse() .. '","reference":"' .. key .. '"}'
+  return post("/stock/deductions", body, key)
+end`;
+
 export const anyOf = (count: number): string => `"sku-" .. math.random(1, ${count})`;
 
 /** Three lines, each drawn from `count` SKUs: the nth with a weight of 1/n. */

@@ -23,11 +23,11 @@ export async function longLedger(context: Context, cluster: Cluster): Promise<Ro
     return median(samples);
   }
 
-  const before = await sell(context.seconds(5));
+  const before = await sell(context.seconds(4));
   await settledOnHand(cluster, 'hot');
   await seedHistory(cluster);
   await sell(context.seconds(3));
-  const after = await sell(context.seconds(5));
+  const after = await sell(context.seconds(4));
   const cursor = (id: number) => Buffer.from(String(id)).toString('base64url');
   return [
     {

@@ -31,7 +31,7 @@ export const WORKLOAD_PARTS = [...WORKLOADS.map(({ part }) => part), 'neighbour'
 
 export async function workloads(context: Context, cluster: Cluster): Promise<Row[]> {
   const run = (load: Load) => drive(cluster.replicas, cluster.serviceToken, load);
-  const seconds = context.seconds(5);
+  const seconds = context.seconds(3);
   const rows: Row[] = [];
   for (const { part, name, unit, ...load } of WORKLOADS) {
     if (!context.wants(part)) continue;
