@@ -37,6 +37,8 @@ export function events(shop: Shop) {
     expect(types).toEqual([
       ...Array(39).fill('category.created'),
       ...Array(31).fill('product.created'),
+      // The start of its flash sale.
+      ...Array(2).fill('product.updated'),
     ]);
     const token = { name: 'erp', scopes: ['catalog:write'] };
     const { body } = await shop.admin.post('/admin/tokens').send(token).expect(201);

@@ -1,4 +1,5 @@
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { Database } from '../../src/platform/database/database.js';
 import { SaleAnnouncer } from '../../src/sales/sale-announcer.js';
 import { eventsOf } from '../events/feed-support.js';
 import type { Shop } from '../support/shop.js';
@@ -10,7 +11,10 @@ export function eventsSuite(shop: Shop) {
     const announcer = shop.app.get(SaleAnnouncer);
     await announcer.job.stop();
     onTestFinished(() => announcer.job.start());
-    // Three at once, as replicas do without Redis.
+    // Three at once, as replicas do without Redis. Those share no queue of writes.
+    const queue = vi.spyOn(shop.app.get(Database), 'serializeWrites');
+    queue.mockImplementation((work) => work());
+    onTestFinished(() => queue.mockRestore());
     const run = () => Promise.all([1, 2, 3].map(() => announcer.job.options.work(() => false)));
     await run();
     return run;

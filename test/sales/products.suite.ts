@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { SalePrices } from '../../src/catalog/sale-prices/sale-prices.js';
 import { SaleWarmer } from '../../src/sales/sale-warmer.js';
 import { behindOurBack, get, unique } from '../catalog/support.js';
 import type { Shop } from '../support/shop.js';
@@ -90,6 +91,7 @@ export function productsSuite(shop: Shop) {
     });
 
     it('is counted in the metrics by the status of its sale', async () => {
+      await shop.app.get(SalePrices).current();
       const { text } = await shop.admin.get('/metrics').expect(200);
       for (const status of ['running', 'scheduled']) {
         const { items } = await get(shop, '/admin/flash-sales', { status });

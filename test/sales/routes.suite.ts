@@ -8,43 +8,6 @@ export function routesSuite(shop: Shop) {
   const codeOf = ({ status, body }: { status: number; body: any }) => [status, body.code];
 
   describe('the routes', () => {
-    it('schedule a sale, show it to each audience, and count its units', async () => {
-      const [open, draft, unlisted] = await Promise.all(
-        [{}, { published: false }, { listed: false }].map((each) => addStocked(shop.admin, each)),
-      );
-      const items = [{ sku: open.sku, quota: 3, perCustomer: 3 }, draft.sku, unlisted.sku];
-      const sale = await addSale(shop.admin, items, { endsAt: '2099-01-01T01:00:00+01:00' });
-      const terms = { sku: open.sku, productId: open.id, price: '7.00', currency: 'USD' };
-      const shown = { ...terms, quota: 3, perCustomer: 3, soldOut: false };
-      expect(sale).toMatchObject({
-        status: 'running',
-        endsAt: '2099-01-01T00:00:00.000Z',
-        exclusive: false,
-        items: [{ ...shown, held: 0, sold: 0, remaining: 3 }, { remaining: null }, {}],
-      });
-      const path = `/flash-sales/${sale.id}`;
-      expect(await get(shop, path)).toEqual({ ...sale, items: [shown] });
-      expect((await get(shop, '/flash-sales')).items).toContainEqual({ ...sale, items: [shown] });
-
-      const line = { sku: open.sku, flashSaleId: sale.id };
-      await order(shop.service, { ...line, quantity: 2 }).expect(201);
-      const hold = await order(shop.service, line, { path: 'reservations' }).expect(201);
-      const counts = { held: 1, sold: 2, remaining: 0, soldOut: true };
-      expect((await get(shop, `/admin${path}`)).items[0]).toMatchObject(counts);
-
-      const soldOutAfterASecond = async () => {
-        await get(shop, path);
-        await new Promise((resolve) => setTimeout(resolve, 1000));
-        return (await get(shop, path)).items[0].soldOut;
-      };
-      expect(await soldOutAfterASecond()).toBe(true);
-      await shop.service.post(`/stock/reservations/${hold.body.id}/release`).expect(200);
-      expect(await soldOutAfterASecond()).toBe(false);
-
-      await shop.admin.patch(draft.path).send({ published: true }).expect(200);
-      expect((await get(shop, path)).items).toHaveLength(2);
-    });
-
     it('list every bad line, and write nothing', async () => {
       const [{ sku }, yen] = await Promise.all([
         addStocked(shop.admin),
@@ -84,7 +47,44 @@ export function routesSuite(shop: Shop) {
       expect(await get(shop, '/admin/flash-sales')).toEqual(before);
     });
 
-    it('give a SKU to one sale at a time, also in a race', async () => {
+    it.concurrent('schedule a sale, show it to each audience, and count its units', async () => {
+      const [open, draft, unlisted] = await Promise.all(
+        [{}, { published: false }, { listed: false }].map((each) => addStocked(shop.admin, each)),
+      );
+      const items = [{ sku: open.sku, quota: 3, perCustomer: 3 }, draft.sku, unlisted.sku];
+      const sale = await addSale(shop.admin, items, { endsAt: '2099-01-01T01:00:00+01:00' });
+      const terms = { sku: open.sku, productId: open.id, price: '7.00', currency: 'USD' };
+      const shown = { ...terms, quota: 3, perCustomer: 3, soldOut: false };
+      expect(sale).toMatchObject({
+        status: 'running',
+        endsAt: '2099-01-01T00:00:00.000Z',
+        exclusive: false,
+        items: [{ ...shown, held: 0, sold: 0, remaining: 3 }, { remaining: null }, {}],
+      });
+      const path = `/flash-sales/${sale.id}`;
+      expect(await get(shop, path)).toEqual({ ...sale, items: [shown] });
+      expect((await get(shop, '/flash-sales')).items).toContainEqual({ ...sale, items: [shown] });
+
+      const line = { sku: open.sku, flashSaleId: sale.id };
+      await order(shop.service, { ...line, quantity: 2 }).expect(201);
+      const hold = await order(shop.service, line, { path: 'reservations' }).expect(201);
+      const counts = { held: 1, sold: 2, remaining: 0, soldOut: true };
+      expect((await get(shop, `/admin${path}`)).items[0]).toMatchObject(counts);
+
+      const soldOutAfterASecond = async () => {
+        await get(shop, path);
+        await new Promise((resolve) => setTimeout(resolve, 1000));
+        return (await get(shop, path)).items[0].soldOut;
+      };
+      expect(await soldOutAfterASecond()).toBe(true);
+      await shop.service.post(`/stock/reservations/${hold.body.id}/release`).expect(200);
+      expect(await soldOutAfterASecond()).toBe(false);
+
+      await shop.admin.patch(draft.path).send({ published: true }).expect(200);
+      expect((await get(shop, path)).items).toHaveLength(2);
+    });
+
+    it.concurrent('give a SKU to one sale at a time, also in a race', async () => {
       const { sku } = await addStocked(shop.admin);
       const racers = await Promise.all(
         Array.from({ length: 6 }, () => postSale(shop.admin, [sku])),
@@ -101,14 +101,14 @@ export function routesSuite(shop: Shop) {
       expect(extended.body.errors).toMatchObject([{ code: 'sale_overlaps', flashSaleId: next.id }]);
     });
 
-    it('let a mispriced sale be ended, and made again with the same times', async () => {
+    it.concurrent('let a mispriced sale be ended, and made again with the same times', async () => {
       const { sku } = await addStocked(shop.admin);
       const { id, startsAt, endsAt } = await addSale(shop.admin, [{ sku, price: '0.07' }]);
       await patch(id, { endsAt: 'now' }).expect(200);
       await addSale(shop.admin, [sku], { startsAt, endsAt });
     });
 
-    it('change anything before the start, and delete', async () => {
+    it.concurrent('change anything before the start, and delete', async () => {
       const { skus } = await addStocked(shop.admin, {}, [unique('A'), unique('B')]);
       const sale = await addSale(shop.admin, [{ sku: skus[0], quota: 5 }], COMING());
       expect((await patch(sale.id, sale).expect(200)).body).toEqual(sale);
@@ -134,7 +134,7 @@ export function routesSuite(shop: Shop) {
       }
     });
 
-    it('after the start, only raise a quota or move the end', async () => {
+    it.concurrent('after the start, only raise a quota or move the end', async () => {
       const { skus, sku } = await addStocked(shop.admin, {}, [unique('A'), unique('B')]);
       const sale = await addSale(shop.admin, [{ sku, quota: 5, perCustomer: 2 }, skus[1]]);
       const withFirst = (fields: object) => ({
@@ -175,20 +175,23 @@ export function routesSuite(shop: Shop) {
       expect(codeOf(await patch(sale.id, { endsAt }))).toEqual([409, 'sale_ended']);
     });
 
-    it('keep a sale whose SKU has left the catalog, and its price when it returns', async () => {
-      const { sku, path } = await addStocked(shop.admin);
-      const { id } = await addSale(shop.admin, [sku]);
-      const renamed = { variants: [{ sku: `${sku}-2`, price: '10' }] };
-      expect((await shop.admin.patch(path).send(renamed)).body.variants[0].sale).toBeNull();
-      expect((await get(shop, `/flash-sales/${id}`)).items).toEqual([]);
-      const sale = await get(shop, `/admin/flash-sales/${id}`);
-      expect(sale.items).toMatchObject([{ sku, productId: null, soldOut: true }]);
-      await patch(id, sale).expect(200);
+    it.concurrent(
+      'keep a sale whose SKU has left the catalog, and its price when it returns',
+      async () => {
+        const { sku, path } = await addStocked(shop.admin);
+        const { id } = await addSale(shop.admin, [sku]);
+        const renamed = { variants: [{ sku: `${sku}-2`, price: '10' }] };
+        expect((await shop.admin.patch(path).send(renamed)).body.variants[0].sale).toBeNull();
+        expect((await get(shop, `/flash-sales/${id}`)).items).toEqual([]);
+        const sale = await get(shop, `/admin/flash-sales/${id}`);
+        expect(sale.items).toMatchObject([{ sku, productId: null, soldOut: true }]);
+        await patch(id, sale).expect(200);
 
-      await shop.admin.delete(path).expect(204);
-      const heir = await addStocked(shop.admin, {}, [sku]);
-      expect((await get(shop, heir.path)).variants[0].sale).toMatchObject({ id, price: '7.00' });
-    });
+        await shop.admin.delete(path).expect(204);
+        const heir = await addStocked(shop.admin, {}, [sku]);
+        expect((await get(shop, heir.path)).variants[0].sale).toMatchObject({ id, price: '7.00' });
+      },
+    );
 
     it('page by start, filter by status, and end a page at 5,000 items', async () => {
       const skus = Array.from({ length: 2600 }, (_, n) => `many-${n}`);
