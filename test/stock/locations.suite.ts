@@ -3,7 +3,7 @@ import { Database } from '../../src/platform/database/database.js';
 import { SkuRegistry } from '../../src/stock/index.js';
 import { foldLedger } from '../../src/stock/retention/fold-ledger.js';
 import type { Shop } from '../support/shop.js';
-import { findings, linesOf, register, retire, stockOf, times } from './support.js';
+import { retainNothing, findings, linesOf, register, retire, stockOf, times } from './support.js';
 
 type Spread = Record<string, number>;
 
@@ -237,7 +237,7 @@ export function locations(shop: Shop) {
     await stocked('probe', { default: 3, east: 3 });
     await stockOf(shop).deduct({ probe: 4 }, { awaitsShipment: true });
     await stockOf(shop).reserve({ probe: 1 });
-    for await (const _ of foldLedger(shop.app.get(Database), Infinity));
+    await retainNothing(shop, foldLedger);
     expect(await findings(shop)).toEqual([]);
     for (const [column, finding] of [
       ['on_hand', /location "east": onHand is 3, its ledger says 2/],

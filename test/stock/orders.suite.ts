@@ -1,11 +1,10 @@
 import { expect, test } from 'vitest';
-import { Database } from '../../src/platform/database/database.js';
 import { Scheduler } from '../../src/stock/batching/scheduler.js';
 import { foldLedger } from '../../src/stock/retention/fold-ledger.js';
 import { forgetKeys } from '../../src/stock/retention/forget-keys.js';
 import type { Shop } from '../support/shop.js';
 import { saleOf } from './sale-support.js';
-import { linesOf, passTime, register, stockOf, tally, times } from './support.js';
+import { linesOf, passTime, retainNothing, register, stockOf, tally, times } from './support.js';
 
 const codeOf = async (answer: Promise<{ body: any }>) => (await answer).body.code;
 
@@ -256,7 +255,13 @@ export function orders(shop: Shop) {
         await stock.deduct({ [untracked]: 1, [tracked]: 2 }, { reference: `old-${n}` })
       ).body;
       await stock.step(hold.body.id, 'release');
-      const answer = { items: items.map(({ allocations, unshipped, ...line }: any) => line) };
+      const answer = {
+        items: items.map((line: object) => ({
+          ...line,
+          allocations: undefined,
+          unshipped: undefined,
+        })),
+      };
       await shop.sql('UPDATE stock_operation SET answer = ? WHERE id = ?', [
         JSON.stringify(answer),
         id,
@@ -282,14 +287,13 @@ export function orders(shop: Shop) {
 
   test('retention: a folded order can be returned, and only an untouched deduction is forgotten', async () => {
     const stock = stockOf(shop);
-    const database = shop.app.get(Database);
     const [touched, untouched] = await oldOrders('folded', 'gratis');
     const awaiting = (await stock.deduct({ folded: 1 }, { awaitsShipment: true })).body.id;
     await stock.adjust({ folded: 1 });
-    for await (const _ of foldLedger(database, Infinity));
+    await retainNothing(shop, foldLedger);
     const { items } = (await stock.follow(touched!, 'returns', { folded: 1, gratis: 1 })).body;
     expect(items).toMatchObject([{ onHand: 90 }, { onHand: 0 }]);
-    for await (const _ of forgetKeys(database, Infinity));
+    await retainNothing(shop, forgetKeys);
     const found = [touched, untouched, awaiting].map(
       async (id) => (await stock.get(`orders/${id}`)).status,
     );

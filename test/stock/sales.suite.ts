@@ -2,10 +2,18 @@ import { expect, test } from 'vitest';
 import { AvailabilityService } from '../../src/stock/availability.service.js';
 import { StockCounters } from '../../src/stock/index.js';
 import { foldLedger } from '../../src/stock/retention/fold-ledger.js';
-import { Database } from '../../src/platform/database/database.js';
 import type { Shop } from '../support/shop.js';
 import { HOUR, saleOf } from './sale-support.js';
-import { eventually, findings, passTime, register, stockOf, tally, times } from './support.js';
+import {
+  eventually,
+  findings,
+  retainNothing,
+  passTime,
+  register,
+  stockOf,
+  tally,
+  times,
+} from './support.js';
 
 export function sales(shop: Shop) {
   const codeOf = async (answer: Promise<{ body: any }>) => (await answer).body.code;
@@ -142,7 +150,7 @@ export function sales(shop: Shop) {
     for (const customer of ['fay', 'fay', 'gus']) await sale.buy(1, { customer });
     await sale.hold(1, { customer: 'gus' });
     await stockOf(shop).deduct({ checked: 1 });
-    for await (const _ of foldLedger(shop.app.get(Database), Infinity));
+    await retainNothing(shop, foldLedger);
     expect(await stockOf(shop).all('movements', { sku: 'checked' })).toHaveLength(4);
     expect(await findings(shop)).toEqual([]);
     for (const [table, column, finding] of [

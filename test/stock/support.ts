@@ -98,6 +98,15 @@ export function passTime(shop: Shop, seconds: number) {
   clock.now = () => now;
 }
 
+/** Runs a task of retention to its end, as if every row were old. */
+export async function retainNothing(
+  shop: Shop,
+  task: (database: Database, cutoff: number) => AsyncGenerator,
+) {
+  const steps = task(shop.app.get(Database), Infinity);
+  while (!(await steps.next()).done);
+}
+
 export const findings = async (shop: Shop) => (await shop.app.get(StockAudit).run()).findings;
 
 export const times = <T>(count: number, make: (index: number) => T) =>

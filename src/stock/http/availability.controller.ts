@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { Endpoint } from '../../platform/http/endpoint.js';
 import { AvailabilityService } from '../availability.service.js';
 import { availabilityAnswer } from './answers.js';
-import { availabilityQuery } from './requests.js';
+import { availabilityQuery } from './queries.js';
 
 @Controller('availability')
 export class AvailabilityController {

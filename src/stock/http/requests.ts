@@ -1,20 +1,18 @@
 import { z } from 'zod';
 import { checkedLines, onError } from '../../platform/http/lines.js';
-import { pageQuery } from '../../platform/pagination.js';
-import { id, MAX_NAME_LENGTH, name, repeatable, text } from '../../platform/schemas.js';
+import { id, MAX_NAME_LENGTH, name, text } from '../../platform/schemas.js';
 import { MAX_QUANTITY, sku } from '../item.js';
 import { locationCode, MAX_LOCATIONS } from '../locations/location.js';
 import { lineKey } from '../operations/request.js';
-import { RESERVATION_STATUSES, type OrderOptions } from '../reservation.js';
-import { MOVEMENT_TYPES } from '../store/ledger.js';
+import type { OrderOptions } from '../reservation.js';
 
 const MAX_ORDER_LINES = 100;
 const MAX_COUNT_LINES = 5000;
-const MAX_NAMED_SKUS = 200;
-const PAGE_SIZE = pageQuery.parse({}).limit;
 
-const signed = z.int().min(-MAX_QUANTITY).max(MAX_QUANTITY);
-const reference = text(MAX_NAME_LENGTH).describe('Your order or document number, for searches');
+export const signed = z.int().min(-MAX_QUANTITY).max(MAX_QUANTITY);
+export const reference = text(MAX_NAME_LENGTH).describe(
+  'Your order or document number, for searches',
+);
 const ttlSeconds = z.int().min(1).max(86_400).describe('How long to hold the units, from now');
 
 /** The length is checked first, so an overlong list is refused without a look at its lines. */
@@ -215,45 +213,3 @@ export const locationSchema = z.strictObject({
 export const locationChangeSchema = locationSchema.partial();
 
 export const extensionSchema = z.strictObject({ ttlSeconds });
-
-const namedSkus = repeatable(sku, MAX_NAMED_SKUS);
-
-export const availabilityQuery = z.object({
-  sku: namedSkus,
-  detail: z
-    .enum(['true', 'false'])
-    .optional()
-    .catch(undefined)
-    .describe('`true` adds how many are left'),
-});
-
-const maxAvailable = z
-  .preprocess(
-    (value) => (typeof value === 'string' && /^-?\d+$/.test(value) ? Number(value) : value),
-    signed,
-  )
-  .describe('Only SKUs with at most this many available');
-
-/** Named SKUs come in one page, unless the caller sets a limit. */
-export const levelsQuery = pageQuery
-  .extend({
-    sku: namedSkus.optional(),
-    location: locationCode.optional().describe('The levels there, in place of the totals'),
-    maxAvailable: maxAvailable.optional(),
-    limit: pageQuery.shape.limit.unwrap().optional(),
-  })
-  .transform((query) => ({ ...query, limit: query.limit ?? query.sku?.length ?? PAGE_SIZE }));
-
-const searchQuery = pageQuery.extend({
-  sku: sku.optional(),
-  reference: reference.optional(),
-});
-
-export const movementsQuery = searchQuery.extend({
-  type: z.enum(MOVEMENT_TYPES).optional(),
-  location: locationCode.optional(),
-});
-
-export const reservationsQuery = searchQuery.extend({
-  status: z.enum(RESERVATION_STATUSES).optional(),
-});

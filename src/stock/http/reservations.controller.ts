@@ -22,13 +22,8 @@ import { idParam } from '../../platform/schemas.js';
 import { ReservationsService } from '../reservations.service.js';
 import { newReservationAnswer, reservationAnswer } from './answers.js';
 import { answerKeyed, Keyed, SALE_PROBLEMS } from './keyed.js';
-import {
-  confirmSchema,
-  editSchema,
-  extensionSchema,
-  hasFields,
-  reservationsQuery,
-} from './requests.js';
+import { reservationsQuery } from './queries.js';
+import { confirmSchema, editSchema, extensionSchema, hasFields } from './requests.js';
 
 /** Whoever makes reservations must be able to look them up, as after a lost answer. */
 const READ_OR_SELL = ['stock:read', 'stock:sell'] as const;

@@ -5,7 +5,7 @@ import { pageOf, type Page } from '../../platform/pagination.js';
 import { sku as skuSchema, type Level } from '../item.js';
 import { StockService, type MovementView } from '../stock.service.js';
 import { itemAnswer, levelAnswer, movementAnswer } from './answers.js';
-import { levelsQuery, movementsQuery } from './requests.js';
+import { levelsQuery, movementsQuery } from './queries.js';
 
 @Controller('stock')
 export class StockController {
