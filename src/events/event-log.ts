@@ -27,5 +27,5 @@ export class EventLog {
 }
 
 function* withActor(events: Iterable<NewEvent>, actor: string | null): Generator<EventWithActor> {
-  for (const event of events) yield { ...event, actor };
+  for (const event of events) yield { actor, ...event };
 }

@@ -65,7 +65,7 @@ const jsonUnlessEmpty = (value: object): string | null =>
 
 /** Extras that are all unset need no row, so a shop that uses none pays nothing for them. */
 function extraRows(key: SqlRow, extras: SqlRow): SqlRow[] {
-  return Object.values(extras).some((value) => value !== null) ? [{ ...key, ...extras }] : [];
+  return Object.values(extras).some((value) => value !== null) ? [Object.assign(key, extras)] : [];
 }
 
 /** The tables that belong to `product`, each with the rows that it holds for one product. */
@@ -74,17 +74,19 @@ export const PARTS: Record<Part, (id: number, data: ProductData) => SqlRow[]> = 
     { product_id: id, tags: JSON.stringify(tags), images: JSON.stringify(images), description },
   ],
   product_variant: (id, { variants }) =>
-    variants.map(({ sku, price, compareAtPrice, barcode, image, ...variant }, position) => ({
-      product_id: id,
-      position,
-      sku,
-      price_e4: toStoredPrice(price),
-      compare_at_price_e4: compareAtPrice === null ? null : toStoredPrice(compareAtPrice),
-      barcode,
-      image,
-      options: JSON.stringify(variant.options),
-      inventory_policy: variant.inventoryPolicy,
-    })),
+    variants.map(
+      ({ sku, price, compareAtPrice, barcode, image, options, inventoryPolicy }, position) => ({
+        product_id: id,
+        position,
+        sku,
+        price_e4: toStoredPrice(price),
+        compare_at_price_e4: compareAtPrice === null ? null : toStoredPrice(compareAtPrice),
+        barcode,
+        image,
+        options: JSON.stringify(options),
+        inventory_policy: inventoryPolicy,
+      }),
+    ),
   product_category: (id, data) => {
     const keys = sortKeys(keySourcesOf(data));
     return data.categoryIds.map((category_id, position) => ({
