@@ -168,7 +168,7 @@ async function allOf({ admin }: Shop, path: string) {
 /** All that an export must carry, as the API shows it. Products have other ids in another shop. */
 export async function contentsOf(shop: Shop) {
   const products = await allOf(shop, '/admin/products');
-  const codes = (await allOf(shop, '/stock/locations')).map(({ code }) => code);
+  const codes = ['default', ...LOCATIONS.map(({ code }) => code)];
   const unitsAt = async (code: string) =>
     (await allOf(shop, `/stock/items?location=${code}`))
       .filter(({ onHand }) => onHand !== 0)
@@ -179,6 +179,7 @@ export async function contentsOf(shop: Shop) {
     products: products.map(({ id, createdAt, updatedAt, ...rest }) =>
       JSON.stringify(rest, null, 1),
     ),
-    stock: (await Promise.all(codes.sort().map(unitsAt))).flat(),
+    locations: (await shop.admin.get('/stock/locations').expect(200)).body,
+    stock: (await Promise.all(codes.map(unitsAt))).flat(),
   };
 }

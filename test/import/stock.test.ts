@@ -220,6 +220,24 @@ describe('the rows of a stock file', () => {
     expect((await send(productFile).expect(422)).body.errors).toEqual([at(2, 'only the total')]);
   });
 
+  test('create a location only if it is no slip for one that exists', async () => {
+    const sku = await newSku();
+    const described = (...rows: string[]) =>
+      send(lines('sku,quantity,location,location_name', ...rows));
+    await described(`${sku},1,shopp,High Street`).expect(422, /comes with the name of/);
+    const { body } = await described(`${sku},1,SHOP,High Street`, `${sku},2,van,Van`).expect(200);
+    expect(body.warnings).toContainEqual(at(3, '"van" is created'));
+    expect(await units(sku)).toEqual({ default: 10, shop: 1, van: 2 });
+  });
+
+  test("may have a column of remarks beside Shopify's columns of locations", async () => {
+    const sku = await newSku();
+    const { body } = await send(lines('Handle,SKU,Default,Remarks', `,${sku},4,checked`)).expect(
+      200,
+    );
+    expect(body).toMatchObject({ updated: 1, warnings: [at(1, 'Ignored columns: "Remarks"')] });
+  });
+
   test('that would take a guess are all reported, and nothing is written', async () => {
     const [sku, other] = [await newSku(), await newSku()];
     const { body } = await send(

@@ -24,14 +24,14 @@ export class FileLocations {
   ) {
     const last = stored.at(-1)!.priority + 1;
     for (const [code, { line, name, priority }] of described) {
-      const known = stored.find((location) => location.code === code);
+      const [known] = this.matching(code);
       if (!known) {
         this.create({ code, name, priority: priority ?? last }, line);
       } else if (known.name !== name || known.priority !== (priority ?? known.priority)) {
         const kept = `keeps its name ${quote(known.name)} and its priority ${known.priority}`;
         findings.warn(
           line,
-          `The location ${quote(code)} ${kept}. Change them with PATCH /stock/locations.`,
+          `The location ${quote(known.code)} ${kept}. Change them with PATCH /stock/locations.`,
         );
       }
     }
@@ -67,8 +67,12 @@ export class FileLocations {
     if (this.stored.length + this.created.length >= MAX_LOCATIONS) {
       throw this.findings.refusal(line, `A shop may have ${MAX_LOCATIONS} locations at most.`);
     }
-    const { code } = location;
-    const fault = locationCode.safeParse(code).error?.issues[0]?.message;
+    const { code, name } = location;
+    // A mistyped code must not make a second location, which would count the same units again.
+    const namesake = this.stored.find((each) => each.name === name);
+    const fault = namesake
+      ? `comes with the name of ${quote(namesake.code)}. Give that code, or another name`
+      : locationCode.safeParse(code).error?.issues[0]?.message;
     this.codes.set(code, fault ? undefined : code);
     if (fault) return this.findings.error(line, `The new location's code ${quote(code)} ${fault}.`);
     this.created.push(location);

@@ -1,10 +1,8 @@
 import type { Product } from '../../../catalog/products/product.schemas.js';
 import { quote, quoteAll, type Findings } from '../findings.js';
+import { looksDerived } from '../products/identity/derived.js';
 import { variantsWithValues } from '../products/variant-lookup.js';
 import type { FileCount } from './read-counts.js';
-
-/** How a SKU ends that an import made up for a row whose own was blank or repeated. */
-const DERIVED = /-[\da-f]{8}$/;
 
 /** The SKU that a count is about. Reports an error and gives none if that would be a guess. */
 export function skuOf(
@@ -20,12 +18,12 @@ export function skuOf(
   if (isKnown(sku)) {
     if (byOptions === undefined || byOptions === sku) return sku;
     // Shopify lets variants share a SKU. Here one of them has it, and the others have derived ones.
-    if (DERIVED.test(byOptions)) return byOptions;
+    if (looksDerived(byOptions)) return byOptions;
     const other = `but its handle and options are those of ${quote(byOptions)}`;
     return void findings.error(line, `This row has the SKU ${quote(sku)}, ${other}.`);
   }
   if (byOptions !== undefined) {
-    if (sku && !DERIVED.test(byOptions)) {
+    if (sku && !looksDerived(byOptions)) {
       const found = `${quote(byOptions)} has this handle and options, and is counted`;
       findings.warn(line, `There is no SKU ${quote(sku)}. ${found}.`);
     }

@@ -5,7 +5,7 @@ import { ROUNDED } from '../../reading/numbers.js';
 import type { Row } from '../../reading/row.js';
 import { readTable } from '../../reading/table.js';
 import { MAX_ROWS, oneLine } from '../../reading/text.js';
-import type { Findings } from '../findings.js';
+import { Findings } from '../findings.js';
 import * as layouts from './layouts.js';
 import type { StockField } from './layouts.js';
 import { ownQuantityIn, shopifyQuantityIn, unsoldIn, type Quantity } from './quantities.js';
@@ -30,7 +30,7 @@ export interface StockFile {
 
 const NO_HEADER =
   'No header was found. It needs the columns "sku" and "quantity", or those of a Shopify inventory export in English.';
-const NO_QUANTITY = 'This row has no quantity, so that stock stays as it is. Write 0 for none.';
+const STAYS = 'so that stock stays as it is. Write 0 for none';
 const TOO_MANY_COUNTS = 'A file may have 500,000 counts at most. Split it.';
 const OPTION_VALUES = ['optionValue1', 'optionValue2', 'optionValue3'] as const;
 const priority = z.int().min(-1_000_000).max(1_000_000);
@@ -43,7 +43,7 @@ export async function readCounts(text: Buffer, findings: Findings): Promise<Stoc
     described: new Map(),
     hasTotals: layouts.hasPrices(header),
   };
-  const locations = layouts.locationHeadings(header);
+  const locations = await columnsOfLocations(text, header);
   if (locations.length > 0) await readColumnPerLocation(text, header, locations, file, findings);
   else await readRowPerLocation(text, header, file, findings);
   return file;
@@ -64,7 +64,8 @@ function readRowPerLocation(
   return readTable(text, header, { ...layouts.STOCK, required }, findings, (row) => {
     if (!layouts.COUNT_FIELDS.some((field) => row.raw(field))) {
       // A product file has rows that only add an image.
-      if (row.raw('sku') || !file.hasTotals) findings.warn(row.line, NO_QUANTITY);
+      if (row.raw('sku') || !file.hasTotals)
+        findings.warn(row.line, `This row has no quantity, ${STAYS}.`);
       return;
     }
     const quantity = quantityIn(row);
@@ -81,6 +82,23 @@ function readRowPerLocation(
   });
 }
 
+function layoutWith(locations: string[]): Layout<StockField | `at${number}`> {
+  const places = Object.fromEntries(locations.map((heading, at) => [`at${at}`, [heading]]));
+  return { columns: { ...layouts.SUBJECT, ...places }, required: [] };
+}
+
+/** A column without one number, such as remarks, is no location's. Finding out takes a pass. */
+async function columnsOfLocations(text: Buffer, header: Header): Promise<string[]> {
+  const headings = layouts.locationHeadings(header);
+  if (headings.length === 0) return [];
+  const hasCounts: boolean[] = [];
+  await readTable(text, header, layoutWith(headings), new Findings(), (row) => {
+    for (const at of headings.keys())
+      hasCounts[at] ||= /\p{Nd}|not stocked/iu.test(row.raw(`at${at}`));
+  });
+  return headings.filter((_, at) => hasCounts[at]);
+}
+
 /** Shopify's export of available units, whose last headings are the names of locations. */
 function readColumnPerLocation(
   text: Buffer,
@@ -89,21 +107,13 @@ function readColumnPerLocation(
   { counts }: StockFile,
   findings: Findings,
 ): Promise<void> {
-  const places = locations.map((heading, at) => [`at${at}`, heading, oneLine(heading)] as const);
-  const layout: Layout<StockField | `at${number}`> = {
-    columns: {
-      ...layouts.SUBJECT,
-      ...Object.fromEntries(places.map(([field, heading]) => [field, [heading]])),
-    },
-    required: [],
-  };
-  return readTable(text, header, layout, findings, (row) => {
+  const names = locations.map(oneLine);
+  return readTable(text, header, layoutWith(locations), findings, (row) => {
     const subject = subjectOf(row);
-    for (const [field, , location] of places) {
-      const quantity = unsoldIn(row, field);
-      if (!row.raw(field))
-        row.warn(field, 'is blank, so that stock stays as it is. Write 0 for none');
+    for (const [at, location] of names.entries()) {
+      const quantity = unsoldIn(row, `at${at}`);
       if (subject && quantity) counts.push({ ...subject, ...quantity, location });
+      else if (!row.raw(`at${at}`)) row.warn(`at${at}`, `is blank, ${STAYS}`);
     }
     if (counts.length > MAX_ROWS) throw findings.refusal(row.line, TOO_MANY_COUNTS);
   });
