@@ -65,8 +65,8 @@ it("our next search and list show each of the release's writes, with no rebuild"
 });
 
 it('and its import, its stock, and the SQL that it sees in the binary log', async () => {
-  const rows = Array.from({ length: 300 }, (_, n) => `bolt-${n},Bolt ${n},BOLT-${n},1`);
-  const file = ['Handle,Title,Variant SKU,Variant Price', ...rows].join('\n');
+  const rows = Array.from({ length: 300 }, (_, n) => `bolt-${n},Bolt ${n},BOLT-${n},1,0`);
+  const file = ['Handle,Title,Variant SKU,Variant Price,Variant Inventory Qty', ...rows].join('\n');
   await write({ path: '/imports/products', body: file });
   await expectNames('q=bolt-299', ['Bolt 299']);
 
