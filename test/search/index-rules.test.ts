@@ -20,25 +20,27 @@ const variant = (sku: string, fields: Partial<IndexedVariant> = {}): IndexedVari
   ...fields,
 });
 
+const product = (id: number, fields: Partial<IndexedProduct>): IndexedProduct => ({
+  id,
+  slug: `p${id}`,
+  name: 'Zz',
+  vendor: null,
+  image: null,
+  currency: 'USD',
+  published: true,
+  listed: true,
+  tags: [],
+  categoryIds: [],
+  attributes: {},
+  variants: [variant(`Z${id}`)],
+  ...fields,
+});
+
 /** Their ids count from 1. */
 function indexOf(...products: (string | Partial<IndexedProduct>)[]) {
   const index = new SearchIndex();
   products.forEach((given, at) =>
-    index.put({
-      id: at + 1,
-      slug: `p${at}`,
-      name: 'Zz',
-      vendor: null,
-      image: null,
-      currency: 'USD',
-      published: true,
-      listed: true,
-      tags: [],
-      categoryIds: [],
-      attributes: {},
-      variants: [variant(`Z${at}`)],
-      ...(typeof given === 'string' ? { name: given } : given),
-    }),
+    index.put(product(at + 1, typeof given === 'string' ? { name: given } : given)),
   );
   const search = (query: Partial<SearchQuery>) =>
     index.search({ sort: 'relevance', offset: 0, limit: 24, ...query });
@@ -145,21 +147,21 @@ describe('words', () => {
     expect(ids('walnut')).toEqual([1, 2, 3, 4, 5, 6, 7]);
   });
 
-  it('rank by a word’s start, then the name, then a whole word, then id', () => {
+  it('rank by the name, then a word’s start, then a whole word, then id', () => {
     const { ids } = indexOf(
       { tags: ['flight'] },
-      'Flight Bag',
+      'Taillight',
       { tags: ['lights'] },
       { tags: ['light'] },
       'Lightweight Frame',
       'Rear Light',
       'Light',
     );
-    expect(ids('light')).toEqual([6, 7, 5, 4, 3, 2, 1]);
+    expect(ids('light')).toEqual([6, 7, 5, 2, 4, 3, 1]);
   });
 
   it('rank a Chinese name first, wherever in it they are', () => {
-    expect(indexOf({ tags: ['手机'] }, '华为手机壳').ids('手机')).toEqual([2, 1]);
+    expect(indexOf({ tags: ['手机'] }, '华为手机壳', '手机').ids('手机')).toEqual([2, 3, 1]);
   });
 });
 
@@ -284,6 +286,23 @@ it('ends on a tree in which SQL has made a cycle', () => {
   index.setCategories([1, 2].map((id) => ({ id, parentId: 3 - id, name: 'Loop', visible: true })));
   expect(index.list({ categoryId: 1, sort: 'id', count: 5 })).toBeNull();
   expect(index.list({ sort: 'id', count: 5 })).toEqual([{ id: 1 }]);
+});
+
+it('keeps the products of a large subtree current', () => {
+  const { index, ids } = indexOf({ categoryIds: [50] }, { categoryIds: [60] });
+  const tree = Array.from({ length: 100 }, (_, at) => ({
+    id: at + 1,
+    parentId: at > 0 ? 1 : null,
+    name: 'C',
+    visible: true,
+  }));
+  index.setCategories(tree);
+  expect(ids({ categoryIds: [1] })).toEqual([1, 2]);
+  index.put(product(1, {}));
+  index.put(product(3, { categoryIds: [70] }));
+  expect(ids({ categoryIds: [1] })).toEqual([2, 3]);
+  index.setCategories(tree.map((row) => ({ ...row, visible: row.id !== 60 })));
+  expect(ids({ categoryIds: [1] })).toEqual([3]);
 });
 
 it('leaves a list to SQL rather than check every product', () => {

@@ -6,8 +6,8 @@ import { JOINT } from './words.js';
  */
 export const PENALTY = {
   typo: 1 << 15,
-  insideWord: 1 << 10,
-  outsideName: 1 << 5,
+  outsideName: 1 << 10,
+  insideWord: 1 << 5,
   partOfWord: 1,
 } as const;
 
