@@ -1,4 +1,6 @@
 // Loaded into a replica, it puts the wall clock off by CLOCK_SKEW_MS.
+import process from 'node:process';
+
 const skewMs = Number(process.env.CLOCK_SKEW_MS);
 const TrueDate = Date;
 
