@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Findings, MAX_FINDINGS } from '../../src/files/import/findings.js';
-import { PackedList } from '../../src/files/import/packed-list.js';
+import { listsFor, PackedList } from '../../src/files/import/packed-list.js';
 import { readProducts } from '../../src/files/import/products/formats/read-products.js';
 import { at, errorsOf } from './support.js';
 
@@ -27,4 +27,10 @@ test('a packed list gives back what it was given, also after it has grown', () =
   const list = new PackedList<object>();
   for (const item of items) list.push(item);
   expect([...list]).toEqual(items);
+});
+
+test('a file of many lines or many bytes is packed', () => {
+  const isPacked = (text: Buffer) => listsFor(text)() instanceof PackedList;
+  const files = [Buffer.alloc(1000, '\n'), Buffer.alloc(150_001, '\n'), Buffer.alloc(30e6, 'a')];
+  expect(files.map(isPacked)).toEqual([false, true, true]);
 });

@@ -11,7 +11,8 @@ describeShop('product formats', (shop) => {
 
   /** Imports a fixture twice, and gives the warnings of the first time. */
   async function load(name: string, count: number) {
-    const { body } = await products(fixture(name)).expect(200);
+    // So many lines make it a large file, whose products are packed. The second time they are not.
+    const { body } = await products(fixture(name) + '\n'.repeat(150_001)).expect(200);
     expect(body).toMatchObject({ created: count, updated: 0, unchanged: 0 });
     const again = await products(fixture(name)).expect(200);
     expect(again.body).toMatchObject({ created: 0, updated: 0, unchanged: count });

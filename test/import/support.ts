@@ -6,7 +6,7 @@ import { pathOf } from '../../src/files/import/categories/entries.js';
 import { plainText } from '../../src/files/reading/text.js';
 import { Findings } from '../../src/files/import/findings.js';
 import { readProducts } from '../../src/files/import/products/formats/read-products.js';
-import { packProducts } from '../../src/files/import/products/product-file.js';
+import { gatherProducts } from '../../src/files/import/products/product-file.js';
 import { inProject } from '../../scripts/harness/index.js';
 import type { Shop } from '../support/shop.js';
 
@@ -71,7 +71,11 @@ async function read<T>(file: string | Buffer, reader: (text: Buffer, findings: F
 /** What a file says, with no database and no line numbers. */
 export async function productsIn(file: string | Buffer, currency = 'USD') {
   const { products } = await read(file, async (text, findings) =>
-    packProducts(await readProducts(text, { findings, currency, roundPrices: false }), findings),
+    gatherProducts(
+      await readProducts(text, { findings, currency, roundPrices: false }),
+      () => [],
+      findings,
+    ),
   );
   return Array.from(products, (product) => ({
     ...product,

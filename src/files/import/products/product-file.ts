@@ -1,7 +1,7 @@
 import { slugify } from '../../../catalog/products/slug.js';
 import { quote, type Findings } from '../findings.js';
 import { pace } from '../pace.js';
-import { PackedList } from '../packed-list.js';
+import type { List, NewList } from '../packed-list.js';
 import { optionsKey, type FileProduct } from './file-product.js';
 import { looksDerived } from './identity/derived.js';
 import { distinctVariants, warnOfEqualOptions } from './repeated-rows.js';
@@ -19,8 +19,8 @@ export interface ProductKey extends Pick<FileProduct, Naming | 'ifUnknown'> {
 
 /** A file that was read, and what is known only from the whole of it. */
 export interface ProductFile {
-  products: PackedList<FileProduct>;
-  keys: PackedList<ProductKey>;
+  products: List<FileProduct>;
+  keys: List<ProductKey>;
   /** For each SKU that is on several rows, the line that gets it if it is new. */
   repeatedSkus: Map<string, number>;
   /** The file's SKUs that a derived one could collide with. */
@@ -32,11 +32,12 @@ export interface ProductFile {
   lacksSlugs: boolean;
 }
 
-export async function packProducts(
+export async function gatherProducts(
   source: Iterable<FileProduct>,
+  newList: NewList,
   findings: Findings,
 ): Promise<ProductFile> {
-  const [products, keys] = [new PackedList<FileProduct>(), new PackedList<ProductKey>()];
+  const [products, keys] = [newList<FileProduct>(), newList<ProductKey>()];
   const [skus, slugs] = [new Repeats(), new Repeats()];
   const [productIds, variantIds] = [new Map<string, number>(), new Map<string, number>()];
   const derivedLookingSkus = new Set<string>();
@@ -108,7 +109,7 @@ function keyOf(product: FileProduct, index: number): ProductKey {
 
 /** The first row by slug and options gets the SKU, so that the order of rows decides nothing. */
 async function firstClaims(
-  products: PackedList<FileProduct>,
+  products: List<FileProduct>,
   skus: Set<string>,
 ): Promise<Map<string, number>> {
   const lines = new Map<string, number>();

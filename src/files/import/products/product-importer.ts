@@ -11,6 +11,7 @@ import type { ProductData } from '../../../catalog/products/product.schemas.js';
 import { CategoryImporter } from '../categories/category-importer.js';
 import type { Findings } from '../findings.js';
 import { pace } from '../pace.js';
+import { listsFor, type List } from '../packed-list.js';
 import type { Importer, OnProgress, Plan, Planner, ReadOptions } from '../plan.js';
 import { batchesOf } from './batches.js';
 import { readProducts } from './formats/read-products.js';
@@ -18,7 +19,7 @@ import { ProductMatcher } from './identity/match-products.js';
 import { SkuSettler } from './identity/settle-skus.js';
 import { CategoryPaths } from './merge/category-paths.js';
 import { stockSkuOf } from './merge/quantities.js';
-import { packProducts, type ProductFile } from './product-file.js';
+import { gatherProducts, type ProductFile } from './product-file.js';
 import { ProductPlan, type PlannedWrite } from './product-plan.js';
 import { StoredCatalog } from './stored-catalog.js';
 
@@ -27,7 +28,7 @@ const REFERENCE = 'import';
 
 /**
  * Reads a file (formats/), finds its products and variants in the catalog (identity/), lays each
- * over the stored one (merge/), and writes what differs. Only one batch is ever held as objects.
+ * over the stored one (merge/), and writes what differs.
  */
 @Injectable()
 export class ProductImporter implements Importer {
@@ -42,12 +43,14 @@ export class ProductImporter implements Importer {
   async read(text: Buffer, fileFindings: Findings, options: ReadOptions): Promise<Planner> {
     const { roundPrices = false } = options;
     const context = { findings: fileFindings, currency: this.settings.CURRENCY, roundPrices };
-    const file = await packProducts(await readProducts(text, context), fileFindings);
-    return (findings, onProgress) => this.plan(file, options, findings, onProgress);
+    const newList = listsFor(text);
+    const file = await gatherProducts(await readProducts(text, context), newList, fileFindings);
+    return (findings, onProgress) => this.plan(file, newList(), options, findings, onProgress);
   }
 
   private async plan(
     file: ProductFile,
+    writes: List<PlannedWrite>,
     { roundPrices = false, dryRun = false }: ReadOptions,
     findings: Findings,
     onProgress: OnProgress,
@@ -56,7 +59,7 @@ export class ProductImporter implements Importer {
     const matches = await new ProductMatcher(file, this.catalog, findings).match();
     const settler = new SkuSettler(file, this.catalog, findings);
     const currency = this.settings.CURRENCY;
-    const plan = new ProductPlan({ findings, currency, roundPrices, categories }, dryRun);
+    const plan = new ProductPlan(writes, { findings, currency, roundPrices, categories }, dryRun);
     let done = 0;
     for (const batch of batchesOf(
       matches.list(findings),
@@ -80,10 +83,10 @@ export class ProductImporter implements Importer {
       await insertCategories(tx, categories.created);
       const events = categoryEvents('created', categories.created);
       let written = 0;
-      for (const batch of batchesOf(plan.writes, ({ variantCount }) => variantCount)) {
+      for (const batch of batchesOf(writes, ({ variantCount }) => variantCount)) {
         events.push(...(await this.save(tx, batch, actor)));
         written += batch.length;
-        onProgress({ stage: 'writing', done: written, total: plan.writes.length });
+        onProgress({ stage: 'writing', done: written, total: writes.length });
         await pace();
       }
       return events;

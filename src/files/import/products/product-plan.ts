@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { changedFields } from '../../../catalog/products/product-data.js';
 import type { ProductData } from '../../../catalog/products/product.schemas.js';
 import type { Counts } from '../import.schemas.js';
-import { PackedList } from '../packed-list.js';
+import type { List } from '../packed-list.js';
 import type { SettledProduct } from './identity/settle-skus.js';
 import { listChanges } from './list-changes.js';
 import { mergeProduct, type MergeContext } from './merge/merge-product.js';
@@ -22,9 +22,9 @@ export interface PlannedWrite {
 /** What a file would write, gathered product by product. */
 export class ProductPlan {
   readonly counts: Counts = { created: 0, updated: 0, unchanged: 0 };
-  readonly writes = new PackedList<PlannedWrite>();
 
   constructor(
+    private readonly writes: List<PlannedWrite>,
     private readonly context: MergeContext,
     private readonly isDryRun: boolean,
   ) {}

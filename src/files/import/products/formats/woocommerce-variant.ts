@@ -36,8 +36,7 @@ export function wooVariant(row: WooRow, context: WooContext, parent?: WooRow): F
     return { ...identity, notForSale: 'has no regular price' };
   }
   const weight = weightIn(row);
-  return {
-    ...identity,
+  const forSale = {
     regularPrice: row.has('price') ? (priceIn(row, 'price', format) ?? '0') : undefined,
     salePrice: row.has('salePrice') ? (salePriceOf(row, format) ?? null) : undefined,
     currency: signedCurrency(row, format),
@@ -46,8 +45,8 @@ export function wooVariant(row: WooRow, context: WooContext, parent?: WooRow): F
     // A variation without a weight has its parent's.
     weightGrams: weight === null && isVariation ? parent && weightIn(parent) : weight,
     updatesOnly: !row.has('name') || undefined,
-    ...stockOf(row, parent),
   };
+  return Object.assign(identity, forSale, stockOf(row, parent));
 }
 
 function imageOf(row: WooRow): string | null | undefined {

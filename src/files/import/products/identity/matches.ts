@@ -40,7 +40,7 @@ export class Matches {
   }
 
   *openKeys(): Generator<ProductKey> {
-    for (const [index, id] of this.ids.entries()) if (id === OPEN) yield this.file.keys.at(index);
+    for (const [index, id] of this.ids.entries()) if (id === OPEN) yield this.file.keys.at(index)!;
   }
 
   isTaken(id: number): boolean {
@@ -48,7 +48,7 @@ export class Matches {
   }
 
   takerOf(id: number): ProductKey {
-    return this.file.keys.at(this.wholes.get(id)!);
+    return this.file.keys.at(this.wholes.get(id)!)!;
   }
 
   setProduct({ index }: ProductKey, id: number): void {
@@ -77,7 +77,7 @@ export class Matches {
   }
 
   private newProduct(index: number): Match {
-    const product = this.file.products.at(index);
+    const product = this.file.products.at(index)!;
     const { slug, name = '', distinction } = product;
     const newSlug = this.suffixed.has(index)
       ? suffixedSlug(name, distinction)
@@ -88,7 +88,7 @@ export class Matches {
   private gather(id: number, findings: Findings): FileProduct {
     const index = this.wholes.get(id);
     const whole = index === undefined ? undefined : this.file.products.at(index);
-    const parts = this.parts.get(id)?.map((part) => this.file.products.at(part));
+    const parts = this.parts.get(id)?.map((part) => this.file.products.at(part)!);
     if (!parts) return whole!;
     const rows = parts.flatMap(({ kind, variants }) =>
       variants.map((variant) => ({
