@@ -78,6 +78,17 @@ export function identityTests(shop: Shop) {
       expect(await onHand('CASK-1')).toBe(4);
     });
 
+    test('codes that a spreadsheet has stripped of their zeros stay as they are', async () => {
+      const file = (zeros: string) =>
+        lines(
+          'slug,name,external_id,sku,barcode,price',
+          `cork,Cork,${zeros}5,${zeros}71,${zeros}9,1`,
+        );
+      const lost = at(2, 'without its leading zeros');
+      const body = await reimport(file('00'), file(''));
+      expect(body).toMatchObject({ unchanged: 1, warnings: [lost, lost, lost] });
+    });
+
     test('a SKU that a cart holds is not changed', async () => {
       await products(shopify('reel,Reel,,,REEL,5,4')).expect(200);
       await shop.service

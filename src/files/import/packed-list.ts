@@ -19,7 +19,7 @@ export function listsFor(text: Buffer): NewList {
     at = text.indexOf(LF, at + 1);
   }
   const isLarge = text.length > UNPACKED_LIMITS.bytes || lines > UNPACKED_LIMITS.lines;
-  return isLarge ? <Item>() => new PackedList<Item>() : () => [];
+  return <Item>(): List<Item> => (isLarge ? new PackedList<Item>() : []);
 }
 
 /**

@@ -2,6 +2,7 @@ import type { Product, Variant } from '../../../../catalog/products/product.sche
 import { quote, type Findings } from '../../findings.js';
 import { pace } from '../../pace.js';
 import type { FileProduct, FileVariant } from '../file-product.js';
+import { lostLeadingZeros } from '../leading-zeros.js';
 import type { ProductFile } from '../product-file.js';
 import type { SkuOwners, StoredCatalog } from '../stored-catalog.js';
 import { derivedSku, looksDerived } from './derived.js';
@@ -110,6 +111,7 @@ export class SkuSettler {
   private choose(settled: SettledRow, product: SettledProduct): void {
     const { row, stored } = settled;
     if (row.sku === stored?.sku) return;
+    if (lostLeadingZeros(row.sku, stored?.sku, row.line, this.findings)) return;
     const doubt = this.doubtAbout(settled, product);
     if (doubt) this.findings.error(row.line, doubt);
 

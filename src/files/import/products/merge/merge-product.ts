@@ -4,6 +4,7 @@ import type { ProductData, Variant } from '../../../../catalog/products/product.
 import { quote, type Findings } from '../../findings.js';
 import { given, optionsKey, type FileProduct } from '../file-product.js';
 import type { SettledProduct } from '../identity/settle-skus.js';
+import { mergeCode } from '../leading-zeros.js';
 import type { CategoryPaths } from './category-paths.js';
 import { mergeNamed, mergeVariant } from './merge-variant.js';
 
@@ -34,7 +35,7 @@ export function mergeProduct(settled: SettledProduct, context: MergeContext): Pr
     currency,
     images: images.length > 0 ? withStoredAlts(images, current?.images) : (current?.images ?? []),
     variants: mergeVariants(settled, currency, context),
-    externalId: given(product.externalId, extras.externalId),
+    externalId: mergeCode(product.externalId, extras.externalId, product.line, context.findings),
     listed: product.listed ?? extras.listed,
     attributes: mergeNamed(product.attributes, extras.attributes, product.optionColumns),
     metadata: product.metadata ?? extras.metadata,

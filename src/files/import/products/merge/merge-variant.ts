@@ -2,6 +2,7 @@ import type { InventoryPolicy } from '../../../../stock/index.js';
 import type { Variant } from '../../../../catalog/products/product.schemas.js';
 import { given } from '../file-product.js';
 import type { SettledRow } from '../identity/settle-skus.js';
+import { mergeCode } from '../leading-zeros.js';
 import { mergePrices, type PriceContext } from './merge-prices.js';
 
 interface VariantContext extends PriceContext {
@@ -17,11 +18,11 @@ export function mergeVariant(settled: SettledRow, context: VariantContext): Vari
     sku,
     price,
     compareAtPrice,
-    barcode: given(row.barcode, stored?.barcode ?? null),
+    barcode: mergeCode(row.barcode, stored?.barcode ?? null, row.line, context.findings),
     image: given(row.image, stored?.image ?? null),
     options: mergeNamed(row.options, stored?.options ?? {}, context.optionColumns),
     inventoryPolicy: policyOf(settled, context),
-    externalId: given(row.externalId, stored?.externalId ?? null),
+    externalId: mergeCode(row.externalId, stored?.externalId ?? null, row.line, context.findings),
     weightGrams: given(row.weightGrams, stored?.weightGrams ?? null),
     metadata: row.metadata ?? stored?.metadata ?? {},
   };
