@@ -53,3 +53,14 @@ export async function awaitIndex({ replica }: Shop): Promise<void> {
     await sleep(500);
   }
 }
+
+/** The replica numbers an import's events after its answer, which would slow down the next run. */
+export async function awaitEvents({ replica }: Shop): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    await sleep(500);
+    const response = await fetch(`${replica.url}/admin/status`, { headers: HEADERS });
+    const { events } = (await response.json()) as { events: { lagMs: number } };
+    if (events.lagMs === 0) return;
+    assert(attempt < 120, 'The events were not numbered within a minute');
+  }
+}

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { median, withPeakMemory, type Context, type Row } from '../support/index.js';
 import { timePlainInserts } from './plain-inserts.js';
 import { shopFile } from './shop-file.js';
-import { awaitIndex, startShop, timeUpload, type Backend, type Shop } from './shop.js';
+import { awaitEvents, awaitIndex, startShop, timeUpload, type Backend, type Shop } from './shop.js';
 
 const VARIANTS = 100_000;
 const ROUNDS = 3;
@@ -11,7 +11,8 @@ const ROUNDS = 3;
 export const speedMethod = `A generated file in Shopify's format, with four variants a product, is posted to a fresh replica on
 an empty database, and timed until the answer. The baseline inserts the catalog and stock rows that
 this import wrote, but not its events, into another empty database: ready-made statements of 1,000
-rows, in one transaction. Times are medians of ${ROUNDS} rounds. Memory is the replica's, sampled ten
+rows, in one transaction. Each run waits until the one before is indexed and has its events numbered.
+Times are medians of ${ROUNDS} rounds. Memory is the replica's, sampled ten
 times a second.`;
 
 /** Imports a file, while a shopper asks for the menu again and again. */
@@ -36,6 +37,7 @@ async function timeImport(shop: Shop, variants: number, outcome = 'created') {
     Promise.all([upload(), shopper()]),
   );
   await awaitIndex(shop);
+  await awaitEvents(shop);
   return { seconds: result[0], peakMb, slowestMs };
 }
 
