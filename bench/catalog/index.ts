@@ -2,6 +2,7 @@ import { startMysql, startRedis, type Env } from '../../scripts/harness/index.js
 import type { Context, Row, Suite } from '../support/index.js';
 import { startGeneratedShop, type GeneratedShop } from './generated-shop.js';
 import { GROWTH_METHOD, measureGrowth } from './growth.js';
+import { measureNeighbours, NEIGHBOURS_METHOD } from './neighbours.js';
 import { announce } from './requests.js';
 import { measureUnderWrites, UNDER_WRITES_METHOD } from './under-writes.js';
 import { measureWideRoot, WIDE_ROOT_METHOD } from './wide-root.js';
@@ -32,6 +33,7 @@ async function onMysql(context: Context): Promise<Row[]> {
     rows.push(...(await measureGrowth(context, name, [await start(10_000), large])));
   }
   if (context.wants('writes')) rows.push(...(await measureUnderWrites(context, name, large)));
+  if (context.wants('neighbours')) rows.push(...(await measureNeighbours(context, name, large)));
   if (context.wants('wide')) rows.push(...(await measureWideRoot(name, large)));
   return rows;
 }
@@ -40,9 +42,10 @@ export const suite: Suite = {
   title: 'Product lists',
   async run(context) {
     const rows = context.wants('sqlite') ? await onSqlite(context) : [];
-    if (['mysql', 'writes', 'wide'].some((part) => context.wants(part))) {
+    if (['mysql', 'writes', 'neighbours', 'wide'].some((part) => context.wants(part))) {
       rows.push(...(await onMysql(context)));
     }
-    return { method: [GROWTH_METHOD, UNDER_WRITES_METHOD, WIDE_ROOT_METHOD].join('\n\n'), rows };
+    const methods = [GROWTH_METHOD, UNDER_WRITES_METHOD, NEIGHBOURS_METHOD, WIDE_ROOT_METHOD];
+    return { method: methods.join('\n\n'), rows };
   },
 };
