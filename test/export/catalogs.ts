@@ -176,8 +176,8 @@ export async function contentsOf(shop: Shop) {
   return {
     categories: (await shop.admin.get('/admin/categories').expect(200)).body,
     // As text, so that the order of options counts.
-    products: products.map(({ id, createdAt, updatedAt, ...rest }) =>
-      JSON.stringify(rest, null, 1),
+    products: products.map((each) =>
+      JSON.stringify({ ...each, id: 0, createdAt: 0, updatedAt: 0 }, null, 1),
     ),
     locations: (await shop.admin.get('/stock/locations').expect(200)).body,
     stock: (await Promise.all(codes.map(unitsAt))).flat(),
