@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { existsSync, readdirSync } from 'node:fs';
 import { get, type IncomingMessage } from 'node:http';
 import { connect } from 'node:net';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
@@ -119,6 +120,15 @@ describeShop(
         expect(shop.app.get(Overload).totals).toEqual({ exports_full: 1 });
         await first.finish();
         await shop.admin.get('/exports/stock').expect(200);
+      });
+
+    if (shop.backend === 'sqlite' && existsSync('/proc/self/fd'))
+      test('leaves no file open', async () => {
+        const openFiles = () => readdirSync('/proc/self/fd').length;
+        await exported(shop, 'stock');
+        const before = openFiles();
+        for (let n = 0; n < 20; n++) await exported(shop, 'categories');
+        expect(openFiles()).toBeLessThan(before + 10);
       });
 
     test.each(['stops reading', 'leaves'])('ends when its client %s', async (what) => {

@@ -9,8 +9,8 @@ import type { Pipeline } from './pipeline.js';
 export type Mode = 'read' | 'snapshot' | 'write' | 'pipeline';
 
 /**
- * Checkout has connections of its own, so that no other work can leave it without one. `none` opens
- * a connection for this work alone: for a snapshot that lasts as long as a download.
+ * Checkout has connections of its own, so that no other work can leave it without one. `none` gives
+ * a connection to this work alone: for a snapshot that lasts as long as a download.
  */
 export type Pool = 'general' | 'checkout' | 'none';
 

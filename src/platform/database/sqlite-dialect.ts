@@ -25,6 +25,8 @@ export class SqliteDialect implements Dialect {
   readonly nowMs = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
   private readonly writerTurn = pLimit(1);
   private readonly readerTurn = pLimit(1);
+  /** They are used again, since libsql keeps a closed one's files open until garbage collection. */
+  private readonly spares: DataSource[] = [];
 
   private constructor(
     private readonly writer: DataSource,
@@ -96,14 +98,15 @@ export class SqliteDialect implements Dialect {
   async close(): Promise<void> {
     await this.reader.destroy();
     await this.prober.destroy();
+    for (const spare of this.spares.splice(0)) await spare.destroy();
   }
 
   /** A connection, and the function that gives it up. */
   private async take(writes: boolean, pool: Pool): Promise<[DataSource, () => void]> {
     if (writes) return [this.writer, await takeTurn(this.writerTurn)];
     if (pool !== 'none') return [this.reader, await takeTurn(this.readerTurn)];
-    const source = await new DataSource({ ...this.writer.options, entities: [] }).initialize();
-    return [source, () => void source.destroy()];
+    const source = this.spares.pop() ?? (await new DataSource(this.writer.options).initialize());
+    return [source, () => void this.spares.push(source)];
   }
 
   private async beginWrite(runner: QueryRunner, waitMs: number): Promise<void> {
