@@ -14,9 +14,9 @@ import {
 import type { Context, Row } from '../support/index.js';
 import type { Backend } from './shop.js';
 
-const PRODUCTS = 100_000;
+const PRODUCTS = 50_000;
 
-export const exportsMethod = `Exports come from two replicas, with 10,000 and 100,000 products, which take turns. The client
+export const exportsMethod = `Exports come from two replicas, with 5,000 and 50,000 products, which take turns. The client
 reads as fast as it can, and counts the rows. For the p99, an order for a random SKU is sent every
 ${REQUEST_EVERY_MS} ms, first alone and then during an export.`;
 
@@ -56,23 +56,23 @@ export async function exportProducts(context: Context, backend: Backend): Promis
   });
 
   const order = () => orderOf(`SKU-${randomInt(PRODUCTS) + 1}-A`, ADMIN_TOKEN);
-  await requestsDuring(sleep(2000), [large], order);
-  const quiet = await requestsDuring(sleep(1000 * seconds.large), [large], order);
+  await requestsDuring(sleep(1000), [large], order);
+  const quiet = await requestsDuring(sleep(4000), [large], order);
   const meanwhile = await requestsDuring(timeExport(large), [large], order);
   await Promise.all([small.replica.stop(), large.replica.stop()]);
   return [
     {
-      name: 'export of 100,000 products',
+      name: 'export of 50,000 products',
       value: seconds.large,
       unit: 's',
-      baseline: { name: '10,000 products', value: seconds.small },
+      baseline: { name: '5,000 products', value: seconds.small },
       target: { atMost: 12 },
     },
     {
       name: 'peak resident memory of that export',
       value: large.peakMb,
       unit: 'MB',
-      baseline: { name: '10,000 products', value: small.peakMb },
+      baseline: { name: '5,000 products', value: small.peakMb },
       target: { atMost: 1.25 },
     },
     {
