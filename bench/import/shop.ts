@@ -58,9 +58,10 @@ export async function awaitIndex({ replica }: Shop): Promise<void> {
 export async function awaitEvents({ replica }: Shop): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     await sleep(500);
-    const response = await fetch(`${replica.url}/admin/status`, { headers: HEADERS });
-    const { events } = (await response.json()) as { events: { lagMs: number } };
-    if (events.lagMs === 0) return;
+    const response = await fetch(`${replica.url}/metrics`, { headers: HEADERS });
+    const lag = /^catalog_event_lag_seconds (.+)$/m.exec(await response.text())?.[1];
+    assert(lag, `/metrics answered ${response.status} with no event lag`);
+    if (Number(lag) === 0) return;
     assert(attempt < 120, 'The events were not numbered within a minute');
   }
 }
