@@ -4,19 +4,13 @@ import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ADMIN_TOKEN, startGeneratedShop, type GeneratedShop } from '../catalog/generated-shop.js';
-import {
-  inTurns,
-  orderOf,
-  REQUEST_EVERY_MS,
-  requestsDuring,
-  withPeakMemory,
-} from '../support/index.js';
+import { orderOf, REQUEST_EVERY_MS, requestsDuring, withPeakMemory } from '../support/index.js';
 import type { Context, Row } from '../support/index.js';
 import type { Backend } from './shop.js';
 
 const PRODUCTS = 50_000;
 
-export const exportsMethod = `Exports come from two replicas, with 5,000 and 50,000 products, which take turns. The client
+export const exportsMethod = `Exports come from two replicas, with 5,000 and 50,000 products, and the small one is timed before and after the large one. The client
 reads as fast as it can, and counts the rows. For the p99, an order for a random SKU is sent every
 ${REQUEST_EVERY_MS} ms, first alone and then during an export.`;
 
@@ -43,17 +37,15 @@ async function timeExport({ url, size }: GeneratedShop & { size: number }): Prom
 export async function exportProducts(context: Context, backend: Backend): Promise<Row[]> {
   const small = await stockedShop(context, backend, PRODUCTS / 10);
   const large = await stockedShop(context, backend, PRODUCTS);
-  const watched = (shop: typeof small) => async () => {
+  const watched = async (shop: typeof small) => {
     const { result, peakMb } = await withPeakMemory(shop.replica.pid, () => timeExport(shop));
     shop.peakMb = Math.max(shop.peakMb, peakMb);
     return result;
   };
   // The first export of a process also compiles its code.
   await timeExport(small);
-  const seconds = await inTurns(context.quick ? 1 : 3, {
-    small: watched(small),
-    large: watched(large),
-  });
+  const before = await watched(small);
+  const seconds = { large: await watched(large), small: (before + (await watched(small))) / 2 };
 
   const order = () => orderOf(`SKU-${randomInt(PRODUCTS) + 1}-A`, ADMIN_TOKEN);
   await requestsDuring(sleep(1000), [large], order);
@@ -73,7 +65,7 @@ export async function exportProducts(context: Context, backend: Backend): Promis
       value: large.peakMb,
       unit: 'MB',
       baseline: { name: '5,000 products', value: small.peakMb },
-      target: { atMost: 1.25 },
+      target: { atMost: 1.1 },
     },
     {
       name: 'orders during it, p99',
