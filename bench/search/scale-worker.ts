@@ -18,7 +18,7 @@ export interface SizeFigures {
 }
 
 const BATCH = 250;
-const ROUNDS = 5;
+const ROUNDS = 3;
 const QUERIES_PER_ROUND = 200;
 const UPDATES = 2000;
 
