@@ -171,7 +171,9 @@ export function flashSales(shop: StockCluster) {
     });
     const ofTheseSkus = log.filter((sql) => /'sale_(sold_out|not_started|ended)'/.test(sql));
     expect(ofTheseSkus).not.toEqual([]);
-    expect(ofTheseSkus.filter((sql) => /\b(UPDATE|SHARE|INSERT|REPLACE)\b/.test(sql))).toEqual([]);
+    expect(
+      ofTheseSkus.filter((sql) => /\b(UPDATE|SHARE|INSERT|REPLACE|COMMIT)\b/.test(sql)),
+    ).toEqual([]);
     expect(log.filter((sql) => /(INTO|UPDATE) stock_(item|operation)/.test(sql))).toEqual([]);
 
     await Promise.all(unblocks.map((unblock) => unblock()));

@@ -44,7 +44,7 @@ export function countUnits(model: Model, counts: (unit: Unit, order: Order) => b
 }
 
 export function levelAt(model: Model, sku: string, location: string) {
-  const count = (state: string, ofOrder = (_: Order) => true) =>
+  const count = (state: string, ofOrder: (order: Order) => boolean = () => true) =>
     countUnits(
       model,
       (unit, order) =>
