@@ -1,12 +1,10 @@
-import { join } from 'node:path';
-import { DataSource, type EntityManager } from 'typeorm';
+import type { EntityManager } from 'typeorm';
 import { startReplica, type Env, type Replica } from '../../scripts/harness/index.js';
 import { insertRows } from '../../src/platform/database/bulk-sql.js';
 import { productExtras, variantExtras } from '../../src/catalog/products/product-data.js';
 import { PARTS, productRow } from '../../src/catalog/products/product-rows.js';
 import type { ProductData } from '../../src/catalog/products/product.schemas.js';
-import { LibsqlDriver } from '../../src/platform/database/libsql-driver.js';
-import type { Context } from '../support/index.js';
+import { type Context, openDatabase } from '../support/index.js';
 
 export const ADMIN_TOKEN = crypto.randomUUID();
 
@@ -85,12 +83,7 @@ export async function startGeneratedShop(
   env: Env,
 ): Promise<GeneratedShop> {
   const replica = await context.own(startReplica({ ...env, ADMIN_TOKEN }));
-  const database = join(replica.folder, 'data', 'catalog.sqlite');
-  const source = await new DataSource(
-    env.DATABASE_URL
-      ? { type: 'mysql', url: env.DATABASE_URL, charset: 'utf8mb4' }
-      : { type: 'better-sqlite3', driver: LibsqlDriver, database },
-  ).initialize();
+  const source = await openDatabase(replica, env);
   await context.own(Promise.resolve({ stop: () => source.destroy() }));
   await source.transaction((tx) => fill(tx, size));
   return { url: replica.url, replica, db: source.manager };

@@ -1,7 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DataSource } from 'typeorm';
 import {
   buildRelease,
   type Env,
@@ -10,8 +8,7 @@ import {
   startRedis,
   startReplica,
 } from '../../scripts/harness/index.js';
-import { LibsqlDriver } from '../../src/platform/database/libsql-driver.js';
-import { type Context, type Row, withPeakMemory } from '../support/index.js';
+import { type Context, openDatabase, type Row, withPeakMemory } from '../support/index.js';
 import { LARGEST_CATALOGS, MANY_CATEGORIES, type LargeCatalog } from './large-catalogs.js';
 
 const ADMIN_TOKEN = 'large-requests-token';
@@ -48,12 +45,7 @@ async function send(replica: Replica, path: string, body?: object): Promise<numb
 async function prepare(replica: Replica, env: Env, catalog: LargeCatalog): Promise<void> {
   const variants = [{ sku: 'sold', price: '1', inventoryPolicy: 'continue' }];
   await send(replica, '/products', { name: 'Sold', variants });
-  const database = join(replica.folder, 'data', 'catalog.sqlite');
-  const source = await new DataSource(
-    env.DATABASE_URL
-      ? { type: 'mysql', url: env.DATABASE_URL, charset: 'utf8mb4' }
-      : { type: 'better-sqlite3', driver: LibsqlDriver, database },
-  ).initialize();
+  const source = await openDatabase(replica, env);
   await source.transaction((tx) => catalog.fill(tx)).finally(() => source.destroy());
   // The connection has stood idle while the catalog was made, so the first try may find it closed.
   await replica.waitUntil(
@@ -128,7 +120,7 @@ async function rowsFor(backend: string, emptyShop: () => Promise<Env>): Promise<
     const name = `${backend}, ${catalog.name}`;
     rows.push(
       { name: `${name}: peak resident`, value: outcome.peakMb, unit: 'MB' },
-      { name: `${name}: longest wait`, value: outcome.longestStallMs, unit: 'ms' },
+      { name: `${name}: longest wait`, value: outcome.longestStallMs, unit: 'ms', detail: true },
     );
     failedOrders += outcome.failedOrders;
     refused += outcome.refused;

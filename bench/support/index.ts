@@ -1,3 +1,4 @@
+export { openDatabase } from './database.js';
 export { orderOf, REQUEST_EVERY_MS, requestsDuring } from './fixed-rate.js';
 export { median, percentile, residentMb, withPeakMemory } from './measure.js';
 export { inTurns } from './rounds.js';
