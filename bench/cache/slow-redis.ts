@@ -66,7 +66,12 @@ export async function slowRedis(context: Context): Promise<Row[]> {
         baseline,
         target: { atMost: 2 },
       },
-      { name: `Until Redis ${delayMs} ms slow is noticed`, value: noticed, unit: 's' },
+      {
+        name: `Until Redis ${delayMs} ms slow is noticed`,
+        value: noticed,
+        unit: 's',
+        detail: true,
+      },
     );
     proxy.delay(0);
   }

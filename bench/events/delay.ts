@@ -41,7 +41,7 @@ export async function delay(context: Context, cluster: Cluster): Promise<Row[]> 
   }
   const name = 'From an order to a reader waiting on another replica';
   return [
-    { name: `${name}, median`, value: percentile(samples, 50), unit: 'ms' },
+    { name: `${name}, median`, value: percentile(samples, 50), unit: 'ms', detail: true },
     { name: `${name}, p99`, value: percentile(samples, 99), unit: 'ms', target: { atMost: 1000 } },
   ];
 }

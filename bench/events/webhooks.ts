@@ -59,7 +59,7 @@ export async function webhooks(context: Context): Promise<Row[]> {
   await cluster.stop();
 
   return [
-    { name: 'From commit to a webhook, median', value: median(delays), unit: 'ms' },
+    { name: 'From commit to a webhook, median', value: median(delays), unit: 'ms', detail: true },
     { name: 'From commit to a webhook, p99', value: percentile(delays, 99), unit: 'ms' },
     { name: 'One webhook catching up', value: (SKUS - 1) / seconds, unit: 'events/s' },
   ];

@@ -63,11 +63,12 @@ export async function contended(context: Context, redis: RedisServer): Promise<R
     sent: { target: { atMost: 6 } },
   };
   return FIGURES.flatMap(({ key, label, unit }) => [
-    { name: label, value: ours[key], unit, ...goals[key] },
+    { name: label, value: ours[key], unit, detail: !goals[key], ...goals[key] },
     ...[bestEffort, ...peers].map((other) => ({
       name: `${label}: ${other.name}`,
       value: other[key],
       unit,
+      detail: true,
     })),
   ]);
 }

@@ -7,8 +7,8 @@ import { uncontended } from './uncontended.js';
 
 const METHOD = `
 Contended: three processes with 64 callers each take one name in a loop and hold it for a 1 ms
-timer, on one Redis. A row that names no library is \`LockService\`; its baseline is the best peer
-for that figure. Peers run at their defaults and with a 1 ms retry, and a caller whose library
+timer, on one Redis. A figure is that of \`LockService\`, and its baseline is the better of redlock
+and redis-semaphore. Peers run at their defaults and with a 1 ms retry, and a caller whose library
 gives up asks again. Every wait counts, including those that end after the run, and the recorded
 holds are checked for overlap. A best-effort lock is handed to the next waiter by the release itself.
 

@@ -27,12 +27,14 @@ export async function leaks(context: Context, redis: RedisServer): Promise<Row[]
         unit: 'MB',
         baseline: { name: 'before', value: before.heapMb },
         target: { atMost: 1.05 },
+        detail: contestant !== 'LockService',
       },
       {
         name: `Left ${name}`,
         value: after.timers + subscriptions + lasting,
         unit: 'timers, subscriptions and keys with no expiry',
         target: { atMost: 0 },
+        detail: true,
       },
     );
   }

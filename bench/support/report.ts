@@ -36,12 +36,13 @@ export function table(rows: Row[]): Promise<string> {
 export async function publish(name: string, title: string, result: Result): Promise<void> {
   const [start, end] = [`<!-- bench:${name} -->`, `<!-- /bench:${name} -->`];
   const chart = `charts/${name}.svg`;
-  const hasChart = result.rows.some((row) => row.baseline);
+  const rows = result.rows.filter((row) => !row.detail || meetsTarget(row) === false);
+  const hasChart = rows.some((row) => row.baseline);
   const today = new Date().toISOString().slice(0, 10);
   const section = [
     start,
     `## ${title}`,
-    await table(result.rows),
+    await table(rows),
     hasChart ? `![${title}: each figure beside its baseline](${chart})` : '',
     result.method,
     `From \`npm run bench -- ${name}\` on ${today}: ${await describeMachine()}.`,
@@ -49,7 +50,7 @@ export async function publish(name: string, title: string, result: Result): Prom
   ].join('\n\n');
 
   await mkdir(inProject('docs/charts'), { recursive: true });
-  if (hasChart) await writeFile(inProject('docs', chart), drawChart(title, result.rows));
+  if (hasChart) await writeFile(inProject('docs', chart), drawChart(title, rows));
   const page = existsSync(PAGE) ? await readFile(PAGE, 'utf8') : '# Benchmarks';
   const updated = page.includes(start)
     ? page.replace(new RegExp(`${start}.*${end}`, 's'), () => section)

@@ -8,6 +8,8 @@ export interface Row {
   baseline?: { name: string; value: number };
   /** Applies to value ÷ baseline if there is a baseline, and to the value otherwise. */
   target?: { atLeast: number } | { atMost: number };
+  /** Printed for whoever tunes, and left off the benchmarks page unless it misses its target. */
+  detail?: boolean;
 }
 
 export interface Context {
