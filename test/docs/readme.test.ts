@@ -44,7 +44,8 @@ test("the README's one command starts an empty shop, and leaves the demo's data 
   expect(readdirSync(join(folder.path, 'data'))).toEqual(['my-shop']);
 });
 
-test('every link between the pages leads somewhere', () => {
+test('every link in the pages leads somewhere, in the package too', () => {
+  const packed = ['README.md', ...JSON.parse(read('package.json')).files];
   const pages = readdirSync(inProject('docs')).filter((name) => name.endsWith('.md'));
   const anchorsOf = (page: string) =>
     [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
@@ -57,6 +58,7 @@ test('every link between the pages leads somewhere', () => {
     [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)]
       .filter(([, file, anchor]) => {
         const target = file ? join(dirname(page), file) : page;
+        if (!packed.includes(target.split('/')[0])) return true;
         return !existsSync(inProject(target)) || (anchor && !anchorsOf(target).includes(anchor));
       })
       .map(([link]) => `${page}: ${link}`),
