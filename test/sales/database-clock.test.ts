@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { DatabaseClock } from '../../src/platform/database/database-clock.js';
 import { DatabaseHealth } from '../../src/platform/database/database-health.js';
 import { Database } from '../../src/platform/database/database.js';
@@ -40,10 +40,10 @@ it('is never behind the database, also once its clock was set', async () => {
 it('does not jump ahead when a question is delayed', async () => {
   const { server, clock, read } = newClock();
   for (let round = 0; round < 5; round++) await read();
-  const before = clock.estimate(0);
+  const before = clock['boundAt'](0);
   server.delayMs = 300;
   await read();
-  expect(clock.estimate(0)).toBe(before);
+  expect(clock['boundAt'](0)).toBe(before);
 });
 
 it('asks again before it answers from a reading that is over 2 s old', async () => {
@@ -53,4 +53,12 @@ it('asks again before it answers from a reading that is over 2 s old', async () 
   clock['askedAt'] -= 2001;
   expect(clock.peek()).toBeUndefined();
   expect(await clock.now()).toBeGreaterThan(Date.now() + MINUTE / 2);
+});
+
+it("ignores the replica's wall clock", async () => {
+  const { clock } = newClock();
+  const realNow = Date.now;
+  const fast = vi.spyOn(Date, 'now').mockImplementation(() => realNow() + 60 * MINUTE);
+  onTestFinished(() => fast.mockRestore());
+  expect(Math.abs((await clock.now()) - realNow())).toBeLessThan(MINUTE);
 });

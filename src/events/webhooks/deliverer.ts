@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
+import { DatabaseClock } from '../../platform/database/database-clock.js';
 import { CursorExpired, idOfCursor } from '../cursor.js';
 import { EventFeed, type FeedEntry } from '../event-feed.js';
 import { isAllowed, whyRefused } from './allowed-hosts.js';
@@ -8,7 +9,6 @@ import { haveSameTypes, LEASE_MS, Leases } from './leases.js';
 import { post, type Outcome } from './post.js';
 import { afterFailure, NOT_FAILING } from './retries.js';
 import { inUse, signedHeaders } from './signature.js';
-import { WebhookClock } from './webhook-clock.js';
 import { WebhookMonitor } from './webhook-monitor.js';
 import type { Webhook } from './webhook.entity.js';
 import type { Failure } from './webhook.schemas.js';
@@ -36,7 +36,7 @@ export class Deliverer {
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly feed: EventFeed,
     private readonly leases: Leases,
-    private readonly clock: WebhookClock,
+    private readonly clock: DatabaseClock,
     private readonly monitor: WebhookMonitor,
   ) {}
 
@@ -112,7 +112,7 @@ export class Deliverer {
       ...NOT_FAILING,
       cursor: entry.cursor,
       pendingSince: timeOf(next),
-      lastDeliveredAt: this.clock.now(),
+      lastDeliveredAt: this.clock.estimate(),
     }));
     if (!moved) this.monitor.superseded(held);
     return moved;
@@ -152,7 +152,7 @@ export class Deliverer {
     }
     // Receivers drop an id that they have seen. A restore can reuse an event's id, but not its cursor.
     const id = `msg_${webhook.id}_${entry.cursor}`;
-    const headers = signedHeaders(id, entry.json, inUse(webhook.secrets, this.clock.now()));
+    const headers = signedHeaders(id, entry.json, inUse(webhook.secrets, this.clock.estimate()));
     const timeoutMs = this.settings.WEBHOOK_TIMEOUT_MS;
     return post({ url, headers, body: entry.json, timeoutMs, signal });
   }
@@ -167,7 +167,7 @@ export class Deliverer {
     const failed = await this.leases.record(held, (stored) => {
       // A 410 from the old URL must not disable the new one.
       if (stored.url !== held.url || stored.status !== 'active') return {};
-      const changes = afterFailure(stored, failure, this.clock.now(), retryAfter);
+      const changes = afterFailure(stored, failure, this.clock.estimate(), retryAfter);
       // Any replica may make the next attempt.
       return { ...changes, pendingSince: timeOf(entry), leaseUntil: 0 };
     });

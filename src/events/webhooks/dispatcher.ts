@@ -1,8 +1,8 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { DatabaseClock } from '../../platform/database/database-clock.js';
 import { FeedPoller } from '../feed-poller.js';
 import { Deliverer } from './deliverer.js';
 import { Leases } from './leases.js';
-import { WebhookClock } from './webhook-clock.js';
 import { WebhookMonitor } from './webhook-monitor.js';
 import { WebhookStore } from './webhook-store.js';
 import type { Webhook } from './webhook.entity.js';
@@ -27,7 +27,7 @@ export class Dispatcher implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly poller: FeedPoller,
     private readonly deliverer: Deliverer,
     private readonly leases: Leases,
-    private readonly clock: WebhookClock,
+    private readonly clock: DatabaseClock,
     private readonly monitor: WebhookMonitor,
   ) {}
 
@@ -64,7 +64,8 @@ export class Dispatcher implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async round(): Promise<void> {
-    await this.clock.sync();
+    // Leases and retries go by the estimate, which this keeps recent.
+    await this.clock.now();
     const webhooks = await this.store.all();
     this.monitor.webhooks = webhooks;
     this.hasActiveWebhooks = webhooks.some(({ status }) => status === 'active');

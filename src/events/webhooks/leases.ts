@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
-import { WebhookClock } from './webhook-clock.js';
+import { DatabaseClock } from '../../platform/database/database-clock.js';
 import { WebhookStore } from './webhook-store.js';
 import type { Changes, Webhook } from './webhook.entity.js';
 
@@ -31,16 +31,16 @@ export class Leases {
 
   constructor(
     private readonly store: WebhookStore,
-    private readonly clock: WebhookClock,
+    private readonly clock: DatabaseClock,
   ) {}
 
   isOurs({ deliverer, leaseUntil }: Webhook): boolean {
-    return deliverer === this.self && leaseUntil > this.clock.now();
+    return deliverer === this.self && leaseUntil > this.clock.estimate();
   }
 
   /** Whether this replica may make the webhook's next attempt now. */
   mayDeliver({ status, retryAt, deliverer, leaseUntil }: Webhook): boolean {
-    const now = this.clock.now();
+    const now = this.clock.estimate();
     const isFree = deliverer === this.self || leaseUntil <= now;
     return status === 'active' && isFree && (retryAt ?? 0) <= now;
   }
@@ -53,7 +53,7 @@ export class Leases {
     return this.change(seen.id, (stored) => {
       if (!this.mayDeliver(stored) || stored.cursor !== seen.cursor) return null;
       if (!haveSameTypes(stored, seen)) return null;
-      const now = this.clock.now();
+      const now = this.clock.estimate();
       // With enough of our lease left, the event need not wait for a write to reach the disk.
       if (stored.leaseUntil > now + LEASE_MS / 2) return {};
       this.hasTaken = true;
@@ -65,7 +65,7 @@ export class Leases {
   record(held: Webhook, changesTo: (stored: Webhook) => Changes): Promise<Webhook | null> {
     return this.change(held.id, (stored) => {
       if (stored.deliverer !== this.self || stored.cursor !== held.cursor) return null;
-      return { leaseUntil: this.clock.now() + LEASE_MS, ...changesTo(stored) };
+      return { leaseUntil: this.clock.estimate() + LEASE_MS, ...changesTo(stored) };
     });
   }
 

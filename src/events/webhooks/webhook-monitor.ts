@@ -1,7 +1,7 @@
 import { Injectable, Logger } from '@nestjs/common';
+import { DatabaseClock } from '../../platform/database/database-clock.js';
 import { DatabaseUnavailable } from '../../platform/database/database-health.js';
 import { ThrottledLog } from '../../platform/throttled-log.js';
-import { WebhookClock } from './webhook-clock.js';
 import type { Webhook } from './webhook.entity.js';
 import { STATUSES, type Failure } from './webhook.schemas.js';
 
@@ -22,10 +22,10 @@ export class WebhookMonitor {
   private readonly logger = new Logger('Webhooks');
   private readonly log = new ThrottledLog('Webhooks');
 
-  constructor(private readonly clock: WebhookClock) {}
+  constructor(private readonly clock: DatabaseClock) {}
 
   get totals(): WebhookTotals {
-    const now = this.clock.now();
+    const now = this.clock.estimate();
     const having = (status: string): typeof this.webhooks =>
       this.webhooks.filter((webhook) => webhook.status === status);
     const lagsMs = having('active').map(({ pendingSince }) => now - (pendingSince ?? now));

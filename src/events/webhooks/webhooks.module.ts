@@ -4,7 +4,6 @@ import { EventsModule } from '../events.module.js';
 import { Deliverer } from './deliverer.js';
 import { Dispatcher } from './dispatcher.js';
 import { Leases } from './leases.js';
-import { WebhookClock } from './webhook-clock.js';
 import { WebhookMonitor } from './webhook-monitor.js';
 import { WebhookStore } from './webhook-store.js';
 import { Webhook } from './webhook.entity.js';
@@ -15,15 +14,7 @@ import { WebhooksService } from './webhooks.service.js';
 @Module({
   imports: [EventsModule, TypeOrmModule.forFeature([Webhook])],
   controllers: [WebhooksController],
-  providers: [
-    Deliverer,
-    Dispatcher,
-    Leases,
-    WebhookClock,
-    WebhookMonitor,
-    WebhookStore,
-    WebhooksService,
-  ],
+  providers: [Deliverer, Dispatcher, Leases, WebhookMonitor, WebhookStore, WebhooksService],
   exports: [WebhookMonitor],
 })
 export class WebhooksModule {}

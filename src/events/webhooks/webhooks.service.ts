@@ -1,5 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
+import { DatabaseClock } from '../../platform/database/database-clock.js';
 import { readCursor, toPage, type Page, type PageQuery } from '../../platform/pagination.js';
 import { Problem } from '../../platform/problem.js';
 import { id as idSchema } from '../../platform/schemas.js';
@@ -9,7 +10,6 @@ import { isAllowed, whyRefused } from './allowed-hosts.js';
 import { Dispatcher } from './dispatcher.js';
 import { NOT_FAILING } from './retries.js';
 import { newSecret, rotate } from './signature.js';
-import { WebhookClock } from './webhook-clock.js';
 import { WebhookStore } from './webhook-store.js';
 import type { Changes, Webhook } from './webhook.entity.js';
 import type { NewWebhook, Status, WebhookChanges } from './webhook.schemas.js';
@@ -21,7 +21,7 @@ export class WebhooksService {
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly store: WebhookStore,
     private readonly feed: EventFeed,
-    private readonly clock: WebhookClock,
+    private readonly clock: DatabaseClock,
     private readonly dispatcher: Dispatcher,
   ) {}
 
@@ -46,7 +46,7 @@ export class WebhooksService {
       types,
       secrets: [newSecret()],
       status: 'active',
-      createdAt: this.clock.now(),
+      createdAt: await this.clock.now(),
       cursor: await this.feed.end(),
       pendingSince: null,
       lastDeliveredAt: null,
@@ -91,8 +91,9 @@ export class WebhooksService {
 
   async rotateSecret(id: number, overlapSeconds: number): Promise<WebhookWithSecret> {
     const view = await this.findOne(id);
+    const now = await this.clock.now();
     const webhook = await this.store.change(id, ({ secrets }) => ({
-      secrets: rotate(secrets, this.clock.now(), overlapSeconds * 1000),
+      secrets: rotate(secrets, now, overlapSeconds * 1000),
     }));
     return withSecret(view, found(webhook, id));
   }
@@ -119,7 +120,7 @@ export class WebhooksService {
   private async view(webhook: Webhook): Promise<WebhookView> {
     try {
       const { events, oldestAt } = await this.feed.lag(webhook.cursor, webhook.types ?? undefined);
-      const lagMs = oldestAt === null ? 0 : Math.max(0, this.clock.now() - oldestAt);
+      const lagMs = oldestAt === null ? 0 : Math.max(0, (await this.clock.now()) - oldestAt);
       return this.toView(webhook, { events, seconds: lagMs / 1000 });
     } catch (error) {
       if (!(error instanceof CursorExpired)) throw error;

@@ -42,7 +42,11 @@ export class DatabaseClock {
   }
 
   /** From the last reading, however old. Infinity before the first. */
-  estimate(at: number = performance.now()): number {
+  estimate(): number {
+    return Math.floor(this.boundAt(performance.now()));
+  }
+
+  private boundAt(at: number): number {
     return this.reading.time + (at - this.reading.at) * (1 + DRIFT);
   }
 
@@ -56,8 +60,8 @@ export class DatabaseClock {
     // The server drops the fraction of a millisecond.
     const time = row!.now + 1;
     // A question that was delayed gives a worse bound than the one that we have.
-    const isCloser = time < this.estimate(at);
-    const wasSetForward = row!.now > this.estimate();
+    const isCloser = time < this.boundAt(at);
+    const wasSetForward = row!.now > this.boundAt(performance.now());
     if (isCloser || wasSetForward) this.reading = { time, at };
     this.askedAt = at;
   }
