@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { databaseName, startProxy, type TcpProxy } from '../../scripts/harness/index.js';
 import { DatabaseHealth } from '../../src/platform/database/database-health.js';
 import { Database } from '../../src/platform/database/database.js';
+import { Dialect } from '../../src/platform/database/dialect.js';
 import { apiOf, tally, times, type Api } from '../deploy/support.js';
 import { freshDatabase, sharedMysql } from '../support/servers.js';
 import { startShop, type Shop } from '../support/shop.js';
@@ -47,6 +48,27 @@ describe('a replica on MySQL', () => {
     );
     return rows.map(({ id }) => id);
   }
+
+  test('the server frees the rows of a checkout that stops in the middle of a statement', async () => {
+    const lock = `SELECT sku FROM stock_item WHERE sku = '${sku}' FOR UPDATE`;
+    // Below `Database`, whose deadline would end it: a frozen replica has no such help.
+    const checkout = await shop.app.get(Dialect).acquire('write', 'checkout');
+    await checkout.begin();
+    await checkout.runner.query(lock);
+    const tail = link.intercept({ match: 'tail', action: 'hold' });
+    const stalled = checkout.runner.query(
+      `SELECT LENGTH('${' '.repeat(500_000)}${'tail'.repeat(2)}')`,
+    );
+    const failed = expect(stalled).rejects.toThrow();
+    await tail.hit;
+
+    // Less than the server's own `net_read_timeout` of 30 s.
+    const other = await outsider('SET SESSION innodb_lock_wait_timeout = 20');
+    await other.query(lock);
+    tail.release();
+    await failed;
+    checkout.release();
+  });
 
   /** Sends ten catalog writes, and resolves once all of them wait for the held guard row. */
   async function queueTenWrites() {
