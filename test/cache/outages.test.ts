@@ -8,7 +8,7 @@ const rig = useRig(startMysql, { SEED_DEMO: 'true' });
 const onAll = <T>(ask: (http: (typeof rig.nodes)[0]['http']) => PromiseLike<T>) =>
   Promise.all(rig.nodes.map(({ http }) => ask(http)));
 
-test('5,000 absent product ids cost at most 100 statements, and a new id is served', async () => {
+test('5,000 absent product ids cost at most 20 queries, and a new id is served', async () => {
   const statements = await rig.mysql.statementsDuring(rig.cluster.databaseUrl, () =>
     Promise.all(
       times(20, async (lane) => {
@@ -19,10 +19,8 @@ test('5,000 absent product ids cost at most 100 statements, and a new id is serv
       }),
     ),
   );
-  // The clock's and the feed's polls depend on the time that passes, not on the requests.
-  expect(
-    statements.filter((sql) => !/cache_tag|event_outbox/.test(sql)).length,
-  ).toBeLessThanOrEqual(100);
+  // Each replica reads the ids for its filter. The other tables' polls go by time, not by requests.
+  expect(statements.filter((sql) => /\bproduct/.test(sql)).length).toBeLessThanOrEqual(20);
 
   const [{ next }] = await rig.sql('SELECT MAX(id) + 1 AS next FROM product');
   await onAll((http) => http.get(`/products/${next}`).expect(404));

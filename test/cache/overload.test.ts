@@ -8,6 +8,8 @@ import { waitFor } from './library.js';
 import { isStale, times } from './support.js';
 
 const MENU = '/index/catalog.json';
+/** With a search index, a list would not wait for the database. */
+const ON_SQL = { SEED_DEMO: 'true', SEARCH_MAX_PRODUCTS: '0' };
 const countersOf = (shop: Shop) => shop.app.get(CacheService).counters;
 
 /** Every query of the table waits, until the returned function is called. */
@@ -34,7 +36,7 @@ async function menuPassesSlowSearches(shop: Shop, slots: number) {
 }
 
 describe('the service under load', () => {
-  const shop = useShop('mysql', { SEED_DEMO: 'true' });
+  const shop = useShop('mysql', ON_SQL);
 
   test('24 slow searches leave the menu its load', () => menuPassesSlowSearches(shop, 4));
 
@@ -102,7 +104,7 @@ describe('the service under load', () => {
 
 describe('with more load slots than connections', () => {
   const shop = useShop('mysql', {
-    SEED_DEMO: 'true',
+    ...ON_SQL,
     CACHE_MAX_LOADS: '100',
     DATABASE_POOL_SIZE: '5',
   });

@@ -1,4 +1,5 @@
 import { afterEach, beforeAll, expect, it, vi } from 'vitest';
+import { findCategories } from '../../src/catalog/categories/category-store.js';
 import { CategoryTrees } from '../../src/catalog/categories/category-trees.js';
 import { MAX_PAGE_BYTES } from '../../src/catalog/products/product-sizes.js';
 import { ProductStore } from '../../src/catalog/products/product-store.js';
@@ -84,7 +85,7 @@ describeShop('large products', (shop) => {
   );
 });
 
-// With no search index, so that SQL makes the lists, and nothing else reads the tables.
+// With no search index, so that SQL makes the lists, and nothing else reads the categories.
 describeShop(
   'a tree too large for one statement',
   (shop) => {
@@ -105,7 +106,7 @@ describeShop(
       const trees = await Promise.all(
         times(9, (n) => shop.app.get(CategoryTrees).find(n + 1, 'public')),
       );
-      expect(reads).toHaveBeenCalledOnce();
+      expect(reads.mock.calls.filter(([work]) => work === findCategories)).toHaveLength(1);
       expect(trees.map(([root]) => root!.children.length)).toEqual([0, ...times(8, () => 20_500)]);
       expect(trees[8]![0]!.children.map(({ id }) => id)).toEqual(inOrder);
     });
@@ -114,7 +115,10 @@ describeShop(
       const [database, trees] = [shop.app.get(Database), shop.app.get(CategoryTrees)];
       const snapshot = database.snapshot.bind(database);
       const [read, held] = [gate(), gate()];
-      vi.spyOn(database, 'snapshot').mockImplementationOnce(async (work) => {
+      const holding = vi.spyOn(database, 'snapshot').mockImplementation(async (work, options) => {
+        // The event feed and the sales' prices read in the background.
+        if (work !== findCategories) return snapshot(work, options);
+        holding.mockRestore();
         const rows = await snapshot(work);
         read.open();
         return held.opened.then(() => rows);

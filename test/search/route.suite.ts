@@ -94,8 +94,8 @@ export function routeTests(shops: Shop[]) {
 
   it.each([
     ['saddle', ['Leather Saddle', 'Seat Post']],
-    ['chain', ['Half-Link Chain', 'Seat Post', 'Keychain']],
-    ['light', ['Tail Light', 'Seat Post', 'Flight Bag']],
+    ['chain', ['Half-Link Chain', 'Keychain', 'Seat Post']],
+    ['light', ['Tail Light', 'Flight Bag', 'Seat Post']],
   ])('puts %s in a name first', async (q, names) => {
     expect(await found(shop, { q, categoryId: BIKES })).toEqual(names);
   });

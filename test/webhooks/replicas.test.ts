@@ -87,7 +87,12 @@ describe.concurrent('a webhook whose replica', () => {
     receiver.answer = hold;
     const later = await addCategories(other.admin, 2);
     await arrived(receiver, 6);
-    const { cursor } = (await other.admin.get(webhook.path)).body;
+    // The second event counts once it has its place in the feed, a moment after its commit.
+    const { cursor } = await eventually(async () => {
+      const { body } = await other.admin.get(webhook.path);
+      expect(body.lag.events).toBe(2);
+      return body;
+    });
     replica.thaw();
     await replica.waitForOutput(/superseded delivery/);
     expect(await webhook.read()).toMatchObject({ cursor, lag: { events: 2 } });
