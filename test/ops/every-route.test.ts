@@ -7,7 +7,7 @@ import { mutationsOf, pick } from './support/mutations.js';
 import { prepareSamples } from './support/samples.js';
 
 /** FUZZ_SHARE=1 sends every mutation, which takes minutes. FUZZ_SEED picks another share. */
-const SHARE = Number(process.env.FUZZ_SHARE ?? 0.08);
+const SHARE = Number(process.env.FUZZ_SHARE ?? 0.02);
 const SEED = Number(process.env.FUZZ_SEED ?? 7);
 
 async function openApi(shop: Shop) {
@@ -80,8 +80,8 @@ describeShop('every documented route', (shop) => {
     async () => {
       const limit = pLimit(24);
       async function fuzz(operation: Operation) {
-        const all = mutationsOf(operation, api, await limit(api.sample, operation));
-        const chosen = pick(all, Math.max(12, Math.ceil(all.length * SHARE)), SEED);
+        const fields = mutationsOf(operation, api, await limit(api.sample, operation));
+        const chosen = pick(fields, SHARE, 1000 * SEED + api.operations.indexOf(operation));
         return limit.map(chosen, async (mutate) =>
           api.ask(operation, mutate(await api.sample(operation))),
         );

@@ -10,9 +10,14 @@ const NUMBERS = [0, -1, 1, 1.5, 2 ** 31 - 1, 2 ** 31, -(2 ** 31) - 1, 2 ** 53 - 
 const STRINGS = [
   '', ' ', '\0', '\ud800', '😀', 'İßﬃ', '\r\n', '..', '%', '_', '\\', '?', "'", '"', ':name', '$1',
   '__proto__', 'constructor', '<b>', '-0', '0.001', '1e3', '9'.repeat(19), '9'.repeat(400), 'JPY',
+  'now', '0000-01-01T00:00:00Z', '9999-12-31T23:59:59-23:59', '2030-02-30T00:00:00Z',
 ];
 const MISFITS = [undefined, null, true, [], [null], [[]], {}, JSON.parse('{"__proto__":{"a":1}}')];
-const RAW_URL_PARTS = ['%', '%zz', '%ff', '%00', '%ed%a0%80'].map((part) => Buffer.from(part));
+/** Broken escapes, which are sent as they are, and a parameter that is given twice. */
+const IN_URLS = [
+  ...['%', '%zz', '%ff', '%00', '%ed%a0%80'].map((part) => Buffer.from(part)),
+  ['1', '2'],
+];
 const CURSORS = [-1, 2 ** 53 - 1, 'x', null, [], [1, 1], ['\ud800', 1], ['9'.repeat(40), 1]].map(
   (place) => Buffer.from(JSON.stringify(place)).toString('base64url'),
 );
@@ -25,7 +30,7 @@ const BODIES = [
   '\xff\xfe',
   '{"a":1}x',
   '['.repeat(9e4) + ']'.repeat(9e4),
-];
+].map((body) => Buffer.from(body, 'latin1'));
 const HEADERS = {
   'content-type': ['', 'text/plain', 'application/xml', ';', 'application/json; charset=latin1'],
   'content-encoding': ['gzip'],
@@ -52,54 +57,63 @@ function boundaries(schema: any, valid: unknown): unknown[] {
   ];
 }
 
-function put(target: any, [key, ...rest]: (string | number)[], value: unknown): unknown {
+type Place = (string | number)[];
+
+function put(target: any, [key, ...rest]: Place, value: unknown): unknown {
   if (key === undefined) return value;
   const copy = typeof key === 'number' ? [...(target ?? [])] : { ...target };
   copy[key] = put(copy[key], rest, value);
   return copy;
 }
 
-/** Every mutation of the operation's parameters and body fields, found from the document. */
-export function mutationsOf({ spec }: Operation, { resolve }: Contract, sample: Parts): Mutation[] {
-  const mutations: Mutation[] = [];
-  const add = (place: (string | number)[], values: unknown[]) =>
-    mutations.push(...values.map((value) => (valid: Parts) => put(valid, place, value) as Parts));
+/** For each parameter and body field that the document gives the operation, all its mutations. */
+export function mutationsOf(
+  { spec }: Operation,
+  { resolve }: Contract,
+  sample: Parts,
+): Mutation[][] {
+  const fields: Mutation[][] = [];
+  const setting = (place: Place, values: unknown[]) =>
+    values.map((value) => (valid: Parts) => put(valid, place, value) as Parts);
 
-  function visit(node: any, place: (string | number)[]) {
-    const schema = resolve(resolve(node).anyOf?.[0] ?? node);
+  function visit(node: any, place: Place, more: unknown[] = []) {
+    const branches: any[] = (resolve(node).anyOf ?? resolve(node).oneOf ?? [node]).map(resolve);
     const valid = place.reduce((part: any, key) => part?.[key], sample);
-    add(place, [...boundaries(schema, valid), ...NUMBERS, ...STRINGS, ...MISFITS]);
-    if (schema.items) visit(schema.items, [...place, 0]);
-    for (const [name, field] of Object.entries(schema.properties ?? {}))
-      visit(field, [...place, name]);
-    if (schema.propertyNames)
-      add(
-        place,
-        STRINGS.map((key) => ({ [key]: key })),
-      );
+    const values = [...NUMBERS, ...STRINGS, ...MISFITS, ...more];
+    for (const schema of branches) {
+      values.push(...boundaries(schema, valid));
+      if (schema.items) visit(schema.items, [...place, 0]);
+      for (const [name, field] of Object.entries(schema.properties ?? {}))
+        visit(field, [...place, name]);
+      if (!schema.propertyNames) continue;
+      const entry = Object.values(valid ?? {})[0] ?? 'a';
+      const names = [...STRINGS, ...boundaries(schema.propertyNames, 'a')];
+      values.push(...names.map((name) => ({ [String(name)]: entry })));
+      visit(schema.additionalProperties, [...place, 'name']);
+    }
+    fields.push(setting(place, values));
   }
 
   for (const { in: where, name, schema } of spec.parameters.map(resolve)) {
-    if (where === 'header') continue;
-    visit(schema, [where, name]);
-    add([where, name], name === 'cursor' ? CURSORS : [...RAW_URL_PARTS, ['1', '2']]);
+    if (where !== 'header') visit(schema, [where, name], IN_URLS);
+    else if (!(name.toLowerCase() in HEADERS)) throw new Error(`HEADERS lacks ${name}`);
+    if (/^(cursor|after)$/.test(name)) fields.push(setting([where, name], CURSORS));
   }
   const json = spec.requestBody?.content['application/json'];
   if (json) visit(json.schema, ['body']);
-  if (Buffer.isBuffer(sample.body)) mutations.push(...cellMutations(sample.body));
-  add(
-    ['body'],
-    BODIES.map((body) => Buffer.from(body, 'latin1')),
-  );
-  add(['query', 'unknown'], ['1', ...RAW_URL_PARTS]);
-  for (const [name, values] of Object.entries(HEADERS)) add(['headers', name], values);
-  return mutations;
+  if (Buffer.isBuffer(sample.body)) fields.push(...cellMutations(sample.body));
+  return [
+    ...fields,
+    setting(['body'], BODIES),
+    setting(['query', 'unknown'], ['1', ...IN_URLS]),
+    Object.entries(HEADERS).flatMap(([name, values]) => setting(['headers', name], values)),
+  ];
 }
 
 /** Each cell of a CSV file in turn, those of its header too. */
-function cellMutations(file: Buffer): Mutation[] {
+function cellMutations(file: Buffer): Mutation[][] {
   const cell = /[^,\n]+/g;
-  return [...file.toString().matchAll(cell)].flatMap((_, target) =>
+  return [...file.toString().matchAll(cell)].map((_, target) =>
     [...NUMBERS, ...STRINGS, 'a'.repeat(256)].map((value) => (valid: Parts) => {
       let index = 0;
       const spoil = (text: string) => (index++ === target ? String(value) : text);
@@ -108,9 +122,11 @@ function cellMutations(file: Buffer): Mutation[] {
   );
 }
 
-/** The same `count` of them for the same seed. */
-export function pick(mutations: Mutation[], count: number, seed: number): Mutation[] {
-  const length = Math.min(count, mutations.length);
-  const subset = fc.shuffledSubarray(mutations, { minLength: length, maxLength: length });
-  return fc.sample(subset, { seed, numRuns: 1, unbiased: true })[0]!;
+/** A share of each field's mutations, at least one, and the same ones for the same seed. */
+export function pick(fields: Mutation[][], share: number, seed: number): Mutation[] {
+  const subsets = fields.map((mutations) => {
+    const length = Math.ceil(mutations.length * share);
+    return fc.shuffledSubarray(mutations, { minLength: length, maxLength: length });
+  });
+  return fc.sample(fc.tuple(...subsets), { seed, numRuns: 1, unbiased: true })[0]!.flat();
 }

@@ -35,6 +35,7 @@ export async function prepareSamples(shop: Shop) {
       tags: ['green'],
       categoryIds: [leaf],
       images: [{ url: '/sencha.png', alt: 'Leaves' }],
+      attributes: { Origin: ['Japan'] },
       variants: [{ sku, price: '9.5', compareAtPrice: '12', options: { Size: '100 g' } }],
     },
   });
@@ -45,16 +46,21 @@ export async function prepareSamples(shop: Shop) {
   );
   // A mutated request may change or delete product 1, so no sample relies on it.
   await create('/products', newProduct());
-  const [sku, counted] = ['tea / 100 g', 'counted'];
+  const [sku, counted, dropped] = ['tea / 100 g', 'counted', 'dropped'];
   const [product, edited, user, moved] = await Promise.all([
     create('/products', newProduct(sku)),
     create('/products', newProduct()),
     create('/users', newUser()),
     create('/categories', newCategory()),
     create('/products', newProduct(counted)),
+    create('/products', newProduct(dropped)),
   ]);
-  await create('/stock/counts', keyed({ items: [{ sku, onHand: 1_000_000 }] }));
-  const order = () => keyed({ items: [{ sku, quantity: 1 }], reference: 'order-1' });
+  await create(
+    '/stock/counts',
+    keyed({ items: [sku, dropped].map((sku) => ({ sku, onHand: 1_000_000 })) }),
+  );
+  const items = [{ sku, quantity: 1 }];
+  const order = () => keyed({ items, reference: 'order-1' });
 
   const newSale = (sku: string) => ({
     body: {
@@ -73,6 +79,16 @@ export async function prepareSamples(shop: Shop) {
     create('/flash-sales', newSale('read')),
     create('/flash-sales', newSale('changed')),
   ]);
+  const drop = { ...newSale(dropped).body, startsAt: 'now' };
+  const flashSaleId = await create('/flash-sales', {
+    body: { ...drop, items: [{ sku: dropped, price: '5', quota: 1_000_000, perCustomer: 2 }] },
+  });
+  const saleOrder = () =>
+    keyed({
+      items: [{ sku: dropped, quantity: 1, flashSaleId }, ...items],
+      customer: unique('buyer'),
+      locations: ['default'],
+    });
 
   const newLocation = () => ({ body: { code: unique('depot'), name: 'Depot' } });
   const location = async () =>
@@ -88,7 +104,7 @@ export async function prepareSamples(shop: Shop) {
       [depot, renamed, last - 40],
     );
   }
-  const one = () => keyed({ items: [{ sku, quantity: 1 }] });
+  const one = () => keyed({ items });
   async function ofOrder(awaitsShipment: boolean) {
     const id = await create('/stock/deductions', keyed({ ...order().body, awaitsShipment }));
     return { path: { id }, ...one() };
@@ -122,12 +138,16 @@ export async function prepareSamples(shop: Shop) {
     'POST /flash-sales': () => newSale('created'),
     'PATCH /flash-sales/{id}': () => at(changedSale, newSale('changed').body),
     'DELETE /flash-sales/{id}': async () => at(await create('/flash-sales', newSale('deleted'))),
+    'GET /search': () => ({ query: { q: 'sencha', facets: 'all', 'option.Size': '100 g' } }),
     'GET /availability': () => ({ query: { sku: [sku, counted] } }),
     'POST /imports/categories': () =>
       csv('id,name,parent_id', `${5000 + ++serial},${unique('Cups')},`),
     'POST /imports/products': () =>
-      csv('Handle,Title,Variant SKU,Variant Price', `${unique('cup')},Cup,${unique('CUP')},4.00`),
-    'POST /imports/stock': () => csv('sku,quantity', `${counted},5`),
+      csv(
+        'slug,name,tags,categories,currency,images,sku,price,weight_grams,quantity,option1_name,option1_value',
+        `${unique('cup')},Cup,clay,Cups > Small,USD,/cup.png,${unique('CUP')},4.00,90,3,Size,S`,
+      ),
+    'POST /imports/stock': () => csv('sku,quantity,location', `${counted},5,default`),
     'GET /users/{id}': () => at(user),
     'POST /users': newUser,
     'PATCH /users/{id}': () => at(user, newUser().body),
@@ -136,8 +156,8 @@ export async function prepareSamples(shop: Shop) {
     'POST /stock/counts': () => keyed({ items: [{ sku: counted, onHand: 5 }] }),
     'POST /stock/adjustments': () =>
       keyed({ items: [{ sku: counted, delta: 2 }], reason: 'found' }),
-    'POST /stock/deductions': order,
-    'POST /stock/reservations': order,
+    'POST /stock/deductions': saleOrder,
+    'POST /stock/reservations': saleOrder,
     'GET /stock/reservations/{id}': () => held(),
     'POST /stock/reservations/{id}/confirm': () => held(one().body),
     'POST /stock/reservations/{id}/release': () => held(),
