@@ -17,7 +17,11 @@ export class Problem extends Error {
     message: string,
     readonly members: Record<string, unknown> = {},
   ) {
+    // Nobody reads a refusal's stack trace, and in a rush nearly every request is refused.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     super(message);
+    Error.stackTraceLimit = stackTraceLimit;
   }
 
   static invalid(field: string, message: string): Problem {
