@@ -2,7 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type JsonAnswer, type JsonRequest, sendJson } from '../../../scripts/harness/index.js';
 
 const PATIENCE_MS = 1000;
+/** The pause grows with each try, so that an outage does not end in a storm of retries. */
 const PAUSE_MS = 50;
+const MAX_PAUSE_MS = 500;
 const GIVE_UP_MS = 120_000;
 
 /** Undefined for a 503 and for a lost connection, neither of which tells what happened. */
@@ -28,7 +30,7 @@ export class RetryingClient {
   async send(request: JsonRequest, patienceMs = PATIENCE_MS): Promise<JsonAnswer> {
     const deadline = performance.now() + GIVE_UP_MS;
     let earlier: Try[] = [];
-    while (performance.now() < deadline) {
+    for (let tries = 1; performance.now() < deadline; tries++) {
       const url = this.nextUrl();
       const attempt: Try = sendJson(url, { token: this.token, ...request }).then(
         (answer) => (answer.status === 503 ? undefined : answer),
@@ -43,7 +45,7 @@ export class RetryingClient {
         earlier.push(attempt);
       }
       this.retries++;
-      await sleep(PAUSE_MS);
+      await sleep(Math.min(tries * PAUSE_MS, MAX_PAUSE_MS));
     }
     throw new Error(`No replica answered ${request.path}`);
   }
