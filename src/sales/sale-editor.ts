@@ -35,17 +35,19 @@ export class SaleEditor {
 
   /** For a caller that is in a cache write of its own, and voids {@link SALE_TAG}. */
   async createIn(tx: EntityManager, input: NewSale): Promise<Sale> {
-    const facts = await this.factsFor(tx, input);
-    const terms = newTerms(input, facts);
-    await checkRoom(tx, terms.items.length, facts);
-    const sale = await this.registry.create(tx, terms);
+    const sale = await this.registry.create(tx, skusIn(input), async () => {
+      const facts = await this.factsFor(tx, input);
+      const terms = newTerms(input, facts);
+      await checkRoom(tx, terms.items.length, facts);
+      return terms;
+    });
     await addPending(tx, sale.id);
     return sale;
   }
 
   async update(id: number, changes: SaleChanges, actor: string | null): Promise<AdminSale> {
     const sale = await this.write(async (tx) => {
-      const { after } = await this.registry.update(tx, id, async (current) => {
+      const after = await this.registry.update(tx, id, skusIn(changes), async (current) => {
         const facts = await this.factsFor(tx, changes);
         const terms = changedTerms(current, changes, facts);
         await checkRoom(tx, terms.items.length - current.items.length, facts);
@@ -69,10 +71,9 @@ export class SaleEditor {
     return this.cache.write(async (tx) => ({ result: await work(tx), tags: [SALE_TAG] }));
   }
 
-  private async factsFor(tx: EntityManager, { items }: SaleChanges): Promise<Facts> {
-    const skus = Array.from(items?.valid.values() ?? [], ({ sku }) => sku);
+  private async factsFor(tx: EntityManager, changes: SaleChanges): Promise<Facts> {
     const currencies = new Map<string, string>();
-    for (const [sku, { currency }] of await findOwners(tx, skus)) {
+    for (const [sku, { currency }] of await findOwners(tx, skusIn(changes))) {
       currencies.set(sku, currency ?? this.settings.CURRENCY);
     }
     return { currencies, now: await readTime(tx, this.database.nowMs) };
@@ -86,6 +87,10 @@ export class SaleEditor {
   private log(what: string, { id, startsAt, endsAt }: AdminSale, actor: string | null): void {
     this.logger.log(what, { actor, id, startsAt, endsAt });
   }
+}
+
+function skusIn({ items }: SaleChanges): string[] {
+  return Array.from(items?.valid.values() ?? [], ({ sku }) => sku);
 }
 
 async function checkRoom(tx: EntityManager, added: number, { now }: Facts): Promise<void> {

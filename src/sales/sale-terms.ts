@@ -88,7 +88,7 @@ function toItems(
     const kept = keepsOmitted ? old : undefined;
     const { price: text = kept?.price, quota = kept?.quota ?? null } = line;
     const { perCustomer = kept?.perCustomer ?? null } = line;
-    // A price that stays is not checked again, although its product may have another currency by now.
+    // A price that stays is not checked again, although its SKU may have left the catalog.
     const currency = old?.price === text ? old?.currency : undefined;
     const pricedIn = currency ?? currencies.get(sku) ?? old?.currency;
     if (pricedIn === undefined) {

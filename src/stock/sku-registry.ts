@@ -5,7 +5,7 @@ import { chunksOf, runAll } from '../platform/database/bulk-sql.js';
 import { Database } from '../platform/database/database.js';
 import { Problem } from '../platform/problem.js';
 import { levelOf, type InventoryPolicy, type Item } from './item.js';
-import { levelsOf } from './locations/levels.js';
+import { levelsOf, totalOf, type StockedItem } from './locations/levels.js';
 import { DEFAULT_LOCATION } from './locations/location.js';
 import { moveOnHand } from './operations/effects.js';
 import { StockClock } from './stock-clock.js';
@@ -13,12 +13,15 @@ import { causeOf, StockEditor } from './stock-editor.js';
 import { findItems, insertItems, saveItems } from './store/items.js';
 import { findMovedSkus, insertMovements, type Movement } from './store/ledger.js';
 import { findHold } from './store/reservations.js';
+import { findOpenItems } from './store/sales.js';
 
 export interface SkuRegistration {
   sku: string;
   inventoryPolicy: InventoryPolicy;
   /** Counts only for a new SKU, or an uncounted one that becomes tracked: live stock is left alone. */
   initialQuantity?: number;
+  /** Given if the SKU was not priced in it before. A sale's price must not change its meaning. */
+  newCurrency?: string;
 }
 
 const OPENING = 'initial quantity';
@@ -49,6 +52,10 @@ export class SkuRegistry {
     };
     for await (const chunk of chunksOf([...wanted.keys()].sort())) {
       const existing = await findItems(tx, chunk);
+      await this.refuseIfInSale(
+        tx,
+        existing.map(({ sku }) => wanted.get(sku)!),
+      );
       const outdated = existing
         .filter((item) => item.retired || item.inventoryPolicy !== asWanted(item).inventoryPolicy)
         .map((item) => item.sku);
@@ -122,12 +129,30 @@ export class SkuRegistry {
         for (const rename of chunk) {
           const [from, to] = [draft.rows.items.get(rename.from), draft.rows.items.get(rename.to)];
           if (!from || !to) continue;
+          refuseIfUnshipped(from);
           for (const { location, onHand } of levelsOf(from)) {
             moveOnHand(draft, from, location, -onHand, cause);
             moveOnHand(draft, to, location, onHand, cause);
           }
         }
       });
+    }
+  }
+
+  private async refuseIfInSale(tx: EntityManager, skus: SkuRegistration[]): Promise<void> {
+    const currencies = new Map(
+      skus.flatMap(({ sku, newCurrency }) => (newCurrency ? [[sku, newCurrency] as const] : [])),
+    );
+    // Locked first, so that no sale can come between the check and the commit.
+    await findItems(tx, [...currencies.keys()], this.database.forUpdate);
+    for (const { sku, saleId, currency } of await findOpenItems(
+      tx,
+      currencies.keys(),
+      this.database.nowMs,
+    )) {
+      if (currency === currencies.get(sku)) continue;
+      const detail = `SKU ${JSON.stringify(sku)} has a price in ${currency} in flash sale ${saleId}. End or change that sale first.`;
+      throw new Problem(409, 'sku_in_sale', detail, { sku, flashSaleId: saleId });
     }
   }
 
@@ -157,6 +182,14 @@ export class SkuRegistry {
     await runAll(tx, insertMovements(items.filter((item) => item.onHand !== 0).map(opening)));
     return items;
   }
+}
+
+/** Its orders keep the old SKU, so a shelf count of the new one would sell those units again. */
+function refuseIfUnshipped(item: StockedItem): void {
+  const { sku, unshipped } = totalOf(item);
+  if (unshipped === 0) return;
+  const detail = `SKU ${JSON.stringify(sku)} has units that await shipment. Ship or cancel them first.`;
+  throw new Problem(409, 'sku_unshipped', detail, { sku, unshipped });
 }
 
 async function findUncounted(db: EntityManager, items: Item[]): Promise<Set<string>> {

@@ -100,6 +100,16 @@ export function identityTests(shop: Shop) {
       expect((await product('reel')).variants).toMatchObject([{ sku: 'REEL' }]);
     });
 
+    test('nor is one with sold units that are still on the shelf', async () => {
+      await products(shopify('rod,Rod,,,ROD,5,4')).expect(200);
+      await shop.service
+        .post('/stock/deductions')
+        .set('Idempotency-Key', 'rod')
+        .send({ items: [{ sku: 'ROD', quantity: 1 }], awaitsShipment: true })
+        .expect(201);
+      await products(shopify('rod,Rod,,,ROD-2,5,4')).expect(409, /sku_unshipped/);
+    });
+
     test.each([
       [
         'a renamed value with no SKU',

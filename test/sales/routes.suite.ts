@@ -193,6 +193,18 @@ export function routesSuite(shop: Shop) {
       },
     );
 
+    it.concurrent('keep a SKU in the currency of its sale until that has ended', async () => {
+      const { sku, path } = await addStocked(shop.admin);
+      const { id } = await addSale(shop.admin, [sku]);
+      const inYen = { currency: 'JPY', variants: [{ sku, price: '2000' }] };
+      expect(codeOf(await shop.admin.patch(path).send(inYen))).toEqual([409, 'sku_in_sale']);
+      await shop.admin.delete(path).expect(204);
+      const moveToYen = () => shop.admin.post('/products').send({ name: sku, ...inYen });
+      expect(codeOf(await moveToYen())).toEqual([409, 'sku_in_sale']);
+      await patch(id, { endsAt: 'now' }).expect(200);
+      await moveToYen().expect(201);
+    });
+
     it('page by start, filter by status, and end a page at 5,000 items', async () => {
       const skus = Array.from({ length: 2600 }, (_, n) => `many-${n}`);
       const half = (from: number) => ({

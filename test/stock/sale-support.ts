@@ -23,7 +23,11 @@ export async function saleOf(shop: Shop, sku: string, terms: Terms = {}) {
   const create = (terms: SaleTerms) =>
     shop.app
       .get(CacheService)
-      .bypass(() => database.transaction((tx) => shop.app.get(SaleRegistry).create(tx, terms)));
+      .bypass(() =>
+        database.transaction((tx) =>
+          shop.app.get(SaleRegistry).create(tx, [sku], async () => terms),
+        ),
+      );
   const { id } = await create({
     name: sku,
     startsAt: Date.now() + startsIn,

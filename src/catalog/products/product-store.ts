@@ -132,13 +132,15 @@ export class ProductStore {
     { initialQuantities, reference, actor }: SaveOptions,
   ): Promise<void> {
     const leaving = new Set(writes.flatMap(({ current }) => (current ? skusOf(current) : [])));
-    const staying = writes.flatMap(({ data }) =>
-      data.variants.map(({ sku, inventoryPolicy }) => ({
+    const staying = writes.flatMap(({ data, current }) => {
+      const pricedAsBefore = new Set(current?.currency === data.currency ? skusOf(current) : []);
+      return data.variants.map(({ sku, inventoryPolicy }) => ({
         sku,
         inventoryPolicy,
         initialQuantity: initialQuantities?.get(sku),
-      })),
-    );
+        newCurrency: pricedAsBefore.has(sku) ? undefined : data.currency,
+      }));
+    });
     for (const { sku } of staying) leaving.delete(sku);
     await this.skus.retire(tx, [...leaving]);
     await this.skus.register(tx, staying, reference, actor);

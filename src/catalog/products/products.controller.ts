@@ -66,7 +66,7 @@ export class ProductsController {
     scope: 'catalog:write',
     status: 201,
     returns: productSchema,
-    problems: { 409: taken },
+    problems: { 409: [...taken, 'sku_in_sale'] },
   })
   create(
     @Body({ schema: newProductSchema }) product: NewProduct,
@@ -82,7 +82,7 @@ export class ProductsController {
     description:
       'A list replaces the whole list. A variant that leaves keeps its stock ledger. One that stays keeps its `externalId`, `weightGrams` and `metadata` unless they are given.',
     returns: productSchema,
-    problems: { ...notFound, 409: [...taken, 'sku_reserved'] },
+    problems: { ...notFound, 409: [...taken, 'sku_reserved', 'sku_in_sale'] },
   })
   update(
     @Param('id', { schema: idParam }) id: number,

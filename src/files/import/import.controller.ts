@@ -36,7 +36,7 @@ function ImportEndpoint(
       upload: true,
       returns: importReportSchema,
       problems: {
-        409: ['import_running'],
+        409: ['import_running', 'sku_reserved', 'sku_unshipped', 'sku_in_sale'],
         413: ['body_too_large'],
         415: ['unsupported_media_type'],
         422: ['invalid_file'],

@@ -3,6 +3,7 @@ import type { EntityManager } from 'typeorm';
 import { Database } from '../../platform/database/database.js';
 import { Problem } from '../../platform/problem.js';
 import type { Item } from '../item.js';
+import { skusOf } from '../part.js';
 import { findItems, insertItems } from '../store/items.js';
 import { deleteSale, findOverlaps, findSales, insertSale, updateSale } from '../store/sales.js';
 import type { Sale, SaleItem, SaleTerms } from './sale.js';
@@ -16,47 +17,49 @@ import type { Sale, SaleItem, SaleTerms } from './sale.js';
 export class SaleRegistry {
   constructor(private readonly database: Database) {}
 
-  async create(tx: EntityManager, terms: SaleTerms): Promise<Sale> {
+  /** `decide` runs under the locks of `skus`, so the time and the currencies that it reads hold. */
+  async create(tx: EntityManager, skus: string[], decide: () => Promise<SaleTerms>): Promise<Sale> {
+    await this.lockSkus(tx, skus);
+    const terms = await decide();
     const sale = { ...terms, id: await insertSale(tx, terms) };
-    await this.lockSkus(tx, terms.items);
     await checkWindow(tx, sale, this.database.nowMs);
     return sale;
   }
 
-  /** `change` gets the sale as it is under its lock, and returns all of its new terms. */
+  /** `change` returns all the new terms. It runs under the locks of `skus` and of the sale's own. */
   async update(
     tx: EntityManager,
     id: number,
-    change: (current: Sale) => SaleTerms | Promise<SaleTerms>,
-  ): Promise<{ before: Sale; after: Sale }> {
-    const before = await this.lockSale(tx, id);
+    skus: string[],
+    change: (current: Sale) => Promise<SaleTerms>,
+  ): Promise<Sale> {
+    const before = await this.lockSale(tx, id, skus);
     const after = { ...(await change(structuredClone(before))), id };
-    await this.lockSkus(tx, [...before.items, ...after.items]);
     if ((await this.hasStarted(tx, before)) && !onlyMovesEndOrRaisesQuotas(before, after)) {
       throw started(id, 'Only its end can be moved, and its quotas raised.');
     }
     await checkWindow(tx, after, this.database.nowMs);
     await updateSale(tx, after);
-    return { before, after };
+    return after;
   }
 
   async remove(tx: EntityManager, id: number): Promise<Sale> {
     const sale = await this.lockSale(tx, id);
-    await this.lockSkus(tx, sale.items);
     if (await this.hasStarted(tx, sale)) throw started(id, 'To stop it, move its end.');
     await deleteSale(tx, id);
     return sale;
   }
 
-  private async lockSale(tx: EntityManager, id: number): Promise<Sale> {
+  private async lockSale(tx: EntityManager, id: number, moreSkus: string[] = []): Promise<Sale> {
     const [sale] = await findSales(tx, [id], this.database.forUpdate);
     if (!sale) throw Problem.notFound('flash_sale', id);
+    await this.lockSkus(tx, skusOf(sale.items, moreSkus));
     return sale;
   }
 
   /** A variant that SQL made has no row to lock. It gets a retired one, which sells nothing. */
-  private async lockSkus(tx: EntityManager, items: SaleItem[]): Promise<void> {
-    const skus = new Set(items.map(({ sku }) => sku));
+  private async lockSkus(tx: EntityManager, wanted: string[]): Promise<void> {
+    const skus = new Set(wanted);
     for (const { sku } of await findItems(tx, [...skus], this.database.forUpdate)) skus.delete(sku);
     const retired = (sku: string): Item => {
       return { sku, inventoryPolicy: 'deny', onHand: 0, reserved: 0, retired: true };

@@ -50,6 +50,17 @@ export function findOverlaps(
   );
 }
 
+/** Where these SKUs are in a sale that has not ended. */
+export function findOpenItems(
+  db: EntityManager,
+  skus: Iterable<string>,
+  nowMs: string,
+): Promise<{ sku: string; saleId: number; currency: string }[]> {
+  const select = `SELECT sku, id AS saleId, currency
+    FROM stock_sale_item JOIN stock_sale ON id = sale_id WHERE ends_at > ${nowMs} AND sku`;
+  return selectIn(db, select, skus);
+}
+
 /** Returns its id. */
 export async function insertSale(tx: EntityManager, terms: SaleTerms): Promise<number> {
   const { sql, values } = insertStatement('stock_sale', [saleRow(terms)]);
