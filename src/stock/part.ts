@@ -23,6 +23,11 @@ export interface OrderLine {
   flashSaleId?: number;
 }
 
+/** Picks units of a reservation or an order. Where it names no sale or location, any will do. */
+export interface PickingLine extends OrderLine {
+  location?: string;
+}
+
 /** A line as callers see it: the parts that have one SKU and one price. */
 export interface LineView extends OrderLine {
   unitPrice?: string;
@@ -59,11 +64,6 @@ export function linesOf(parts: Part[]): LineView[] {
   return partsByLine(parts).map(lineOf);
 }
 
-/** A line that names no sale stands for all units of its SKU. */
-export function covers({ sku, flashSaleId }: OrderLine, part: Part): boolean {
-  return part.sku === sku && (flashSaleId === undefined || flashSaleId === part.sale?.id);
-}
-
 export function unitsIn(parts: { quantity: number }[]): number {
   return parts.reduce((sum, { quantity }) => sum + quantity, 0);
 }
@@ -95,7 +95,17 @@ export function skusOf(lines: { sku: string }[], others: string[] = []): string[
   return [...new Set([...lines.map(({ sku }) => sku), ...others])].sort();
 }
 
-/** So that a line that names no sale does not take the units that another one names. */
-export function namedSalesFirst(lines: OrderLine[]): OrderLine[] {
-  return lines.toSorted((a, b) => Number(!a.flashSaleId) - Number(!b.flashSaleId));
+/** So that a line does not take the only units that a narrower one can have. */
+export function narrowestFirst(lines: PickingLine[]): PickingLine[] {
+  const width = (line: PickingLine): number => (line.location ? 0 : 2) + (line.flashSaleId ? 0 : 1);
+  return lines.toSorted((a, b) => width(a) - width(b));
+}
+
+/** The parts that a line can pick from. Ordinary ones are first, since no line can name them. */
+export function pickable<P extends Part>(line: PickingLine, parts: P[]): P[] {
+  const { sku, flashSaleId, location } = line;
+  return parts
+    .filter((part) => part.sku === sku && (!flashSaleId || flashSaleId === part.sale?.id))
+    .filter((part) => !location || part.location === null || part.location === location)
+    .sort((a, b) => Number(a.sale !== null) - Number(b.sale !== null));
 }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { isDeepStrictEqual } from 'node:util';
 import { Database } from '../platform/database/database.js';
 import { readCursor, toPage, type Page, type PageQuery } from '../platform/pagination.js';
 import { Problem } from '../platform/problem.js';
@@ -12,6 +13,14 @@ import { isOverdue, viewOf, type Reservation } from './reservation.js';
 import { StockClock } from './stock-clock.js';
 import { findReservations, searchReservations } from './store/reservations.js';
 import type { ReservationFilter } from './store/reservations.js';
+
+/** An edit may repeat these, as when it sends back what it has read. */
+interface FixedFields {
+  reference?: string | null;
+  awaitsShipment?: boolean;
+  locations?: string[];
+  split?: boolean;
+}
 
 /** Reservations after they are made. One reservation is returned as JSON. */
 @Injectable()
@@ -54,9 +63,16 @@ export class ReservationsService {
     return (await this.scheduler.submit(operation, arrivedAt)).answer();
   }
 
-  async edit(key: string, request: EditRequest, actor: string | null): Promise<Success> {
+  async edit(
+    key: string,
+    request: EditRequest,
+    fixed: FixedFields,
+    actor: string | null,
+  ): Promise<Success> {
     const arrivedAt = performance.now();
-    const { id, parts, options } = await this.load(request.reservationId);
+    const reservation = await this.load(request.reservationId);
+    refuseChanges(reservation, fixed);
+    const { id, parts, options } = reservation;
     const operation = keyedOperation(key, request, actor);
     const skus = skusOf(parts, operation.skus);
     const customer = request.customer ?? options.customer;
@@ -68,4 +84,12 @@ export class ReservationsService {
     if (!reservation) throw Problem.notFound('reservation', id);
     return reservation;
   }
+}
+
+function refuseChanges({ reference, options }: Reservation, sent: FixedFields): void {
+  const stored: FixedFields = { reference, awaitsShipment: false, split: true, ...options };
+  const errors = (Object.keys(sent) as (keyof FixedFields)[])
+    .filter((field) => !isDeepStrictEqual(sent[field], stored[field]))
+    .map((field) => ({ field, message: 'cannot be changed by an edit' }));
+  if (errors.length > 0) throw Problem.invalidFields(errors);
 }

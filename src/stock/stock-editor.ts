@@ -8,12 +8,14 @@ import { correctLine } from './operations/decide-correction.js';
 import { Draft, type Cause } from './operations/draft.js';
 import type { CountLine } from './operations/request.js';
 import { errorOf } from './operations/refusals.js';
+import { openOffers, soldOutEvents } from './sales/sold-out.js';
 import { StockClock } from './stock-clock.js';
 import { eventsOf } from './stock-events.js';
 import { findItems } from './store/items.js';
 import { selectLevels, toStock } from './store/levels.js';
 import { listLocations } from './store/locations.js';
 import { saveMoves } from './store/moves.js';
+import { selectOffers, toOffers } from './store/offers.js';
 
 /** What the ledger says of a change that no operation made. */
 export type Note = Pick<Cause, 'reference' | 'reason' | 'actor'>;
@@ -45,16 +47,17 @@ export class StockEditor {
     const draft = new Draft(this.clock.now(), {
       items: toStock(locked, await runAll(tx, selectLevels(skus))),
       locations: (await listLocations(tx)).map(({ code }) => code),
-      offers: new Map(),
+      offers: toOffers(await runAll(tx, selectOffers(skus, [], this.database.nowMs))),
       customerUnits: new Map(),
       receipts: new Map(),
       reservations: new Map(),
       orders: new Map(),
     });
+    const wereOpen = openOffers(draft);
     change(draft);
     await runAll(tx, [
       ...saveMoves(draft, () => null),
-      ...this.events.toStatements(eventsOf(draft)),
+      ...this.events.toStatements([...eventsOf(draft), ...soldOutEvents(draft, wereOpen)]),
     ]);
   }
 

@@ -1,6 +1,7 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { createConnection } from 'mysql2/promise';
 import { startProxy, type TcpProxy } from '../../scripts/harness/index.js';
+import { Scheduler } from '../../src/stock/batching/scheduler.js';
 import { StockCounters } from '../../src/stock/index.js';
 import { keyedOperation } from '../../src/stock/operations/operation.js';
 import { SaleScreen } from '../../src/stock/sales/sale-screen.js';
@@ -53,6 +54,32 @@ test('a refusal needs no row lock and no commit', async () => {
   }
   expect(codes).toEqual(['sale_sold_out', 'insufficient_stock', 'sale_not_started', 'sale_ended']);
   expect(counters()).toMatchObject({ batches, lockFreeRefusals: 4 });
+});
+
+test('nor does that of an order for more than a selling sale has left', async () => {
+  await register(shop, { odd: 9 });
+  const sale = await saleOf(shop, 'odd', { quota: 3 });
+  await sale.buy(2);
+  const { batches } = counters();
+  for (let n = 0; n < 5; n++) expect((await sale.buy(2)).body.code).toBe('sale_sold_out');
+  expect(counters().batches).toBe(batches);
+});
+
+test('an order does not take a unit that its own batch frees, which its retry could not see', async () => {
+  await register(shop, { freed: 9 });
+  const sale = await saleOf(shop, 'freed', { perCustomer: 1 });
+  const { id } = (await sale.hold(1, { customer: 'al' })).body;
+  const scheduler = shop.app.get(Scheduler);
+  const skipsScreen = vi.spyOn(shop.app.get(SaleScreen), 'isLikelyRefused').mockReturnValue(false);
+  const release = { request: { kind: 'release' as const }, skus: ['freed'], reservationId: id };
+  const order = { kind: 'deduction' as const, items: [sale.line(1)], options: { customer: 'al' } };
+  const together = [{ ...release, actor: null }, keyedOperation('freed', order, null)];
+  const answers = Promise.allSettled(together.map((operation) => scheduler.submit(operation)));
+  skipsScreen.mockRestore();
+  expect(await answers).toMatchObject([
+    { status: 'fulfilled' },
+    { reason: { code: 'customer_limit' } },
+  ]);
 });
 
 test('the retry of an order that takes the last unit wins, while that order is in flight', async () => {
@@ -121,6 +148,20 @@ test('an order that waits for its row is judged by the terms that it then finds'
   expect((await order).body.code).toBe('sale_ended');
 });
 
+test('a sale that waits for its rows to be ended ends when it has them', async () => {
+  await register(shop, { stopped: 9 });
+  const { id } = await saleOf(shop, 'stopped');
+  const unblock = await blockRow(databaseUrl, 'stopped');
+  const ending = shop.admin
+    .patch(`/flash-sales/${id}`)
+    .send({ endsAt: 'now' })
+    .then(({ body }) => body);
+  await statementWaits(databaseUrl, "%'stopped'%FOR UPDATE");
+  const stillSelling = Date.now();
+  await unblock();
+  expect(Date.parse((await ending).endsAt)).toBeGreaterThanOrEqual(stillSelling);
+});
+
 test('two sales that share a SKU with no stock row cannot both be made', async () => {
   const results = await Promise.allSettled([saleOf(shop, 'rowless'), saleOf(shop, 'rowless')]);
   const refused = results.filter((result) => result.status === 'rejected');
@@ -149,4 +190,18 @@ test('a location that is stocked while it is being deleted stays', async () => {
   await stock.transfer({ rescued: 1 }, { from: 'default', to: 'spared' });
   deletion.release();
   expect(await answer).toBe('location_not_empty');
+});
+
+test('a change of a location that an import is stocking gives up, so that batches do not queue', async () => {
+  await register(shop, { arriving: 1 });
+  await stockOf(shop).post('locations', { code: 'busy', name: 'Busy' });
+  const importing = await createConnection({ uri: databaseUrl, allowPublicKeyRetrieval: true });
+  onTestFinished(() => importing.destroy());
+  await importing.query('BEGIN');
+  await importing.query(`INSERT INTO stock_level (sku, location, on_hand, reserved, unshipped)
+    VALUES ('arriving', 'busy', 0, 0, 0)`);
+  const rename = () => shop.service.patch('/stock/locations/busy').send({ name: 'Calm' });
+  await rename().expect(503, /is being stocked/);
+  await importing.rollback();
+  await rename().expect(200, /Calm/);
 });

@@ -131,6 +131,35 @@ export function locations(shop: Shop) {
     expect((await stock.edit(whole, linesOf({ desk: 2 }))).status).toBe(409);
   });
 
+  test('each location ships its own part of a split order, and no shelf count sells it again', async () => {
+    const stock = stockOf(shop);
+    await stocked('parts', { default: 2, east: 1, west: 1 });
+    const { id } = (await stock.deduct({ parts: 4 }, { awaitsShipment: true })).body;
+    const follow = (
+      path: string,
+      from: (string | undefined)[],
+      key: string = crypto.randomUUID(),
+    ) => {
+      const items = from.map((location) => ({ sku: 'parts', quantity: 1, location }));
+      return stock.post(`orders/${id}/${path}`, { items }, key);
+    };
+    expect(takenBy(await follow('shipments', ['east'], 'parcel'))).toEqual(['1 east']);
+    expect((await follow('shipments', ['default'], 'parcel')).status).toBe(422);
+    expect((await follow('shipments', ['east', 'moon'])).body.errors).toMatchObject([
+      { code: 'exceeds_order', detail: expect.stringContaining('at "east"') },
+      { code: 'location_not_found' },
+    ]);
+    await count([{ sku: 'parts', onShelf: 2 }]);
+    expect(await spreadOf('parts')).toEqual({});
+
+    await follow('cancellations', ['default']);
+    expect(takenBy(await follow('shipments', [undefined, 'default']))).toEqual([
+      '1 default,1 west',
+    ]);
+    await follow('returns', ['east']);
+    expect(await spreadOf('parts')).toEqual({ default: 1, east: 1 });
+  });
+
   test('a transfer moves available units in one step, or lists every bad line', async () => {
     const stock = stockOf(shop);
     await stocked('moved', { default: 3 });

@@ -48,6 +48,20 @@ export function holds(shop: Shop) {
     ]);
   });
 
+  test('an edit may repeat the options of its hold, and cannot change them', async () => {
+    const stock = stockOf(shop);
+    await register(shop, { fixed: 2 });
+    const { id } = (await stock.reserve({ fixed: 1 }, { locations: ['default'] })).body;
+    const edit = (rest: object) => stock.edit(id, linesOf({ fixed: 2 }), rest);
+    const changes = { reference: 'new', awaitsShipment: true, locations: ['east'], split: false };
+    expect((await edit(changes)).body).toMatchObject({
+      status: 400,
+      errors: Object.keys(changes).map((field) => ({ field })),
+    });
+    const same = { reference: null, awaitsShipment: false, locations: ['default'], split: true };
+    expect((await edit(same)).status).toBe(200);
+  });
+
   test('a cut succeeds although a count has left too few, and an overdue hold is not edited', async () => {
     const stock = stockOf(shop);
     await register(shop, { shrunk: 3 });
@@ -127,6 +141,8 @@ export function holds(shop: Shop) {
     expect(await codeOf(edit(3))).toBe('sale_ended');
     await stock.step(id, 'confirm', { items: linesOf({ edited: 1 }) });
     expect(await sale.counts()).toMatchObject({ held: 0, sold: 1 });
+    const edits = await stock.all('movements', { sku: 'edited', type: 'edit' });
+    expect(edits.map(({ reservedDelta }) => reservedDelta)).toEqual([-1, 1, 2, -1]);
   });
 }
 
@@ -242,6 +258,26 @@ export function orders(shop: Shop) {
     expect(await stock.level('regret')).toEqual([9, 0]);
     expect((await sale.buy(1, { customer: 'al' })).status).toBe(201);
   });
+
+  test.each(['first', 'last'])(
+    'a line that names no sale picks ordinary units, with the sale line %s',
+    async (place) => {
+      const [stock, sku] = [stockOf(shop), `mixed ${place}`];
+      await register(shop, { [sku]: 9 });
+      const sale = await saleOf(shop, sku, { perCustomer: 4 });
+      const items = [sale.line(2), { sku, quantity: 2 }];
+      if (place === 'last') items.reverse();
+      const order = async (path: string) =>
+        (await stock.post(path, { items, customer: 'al' }, `${path} ${sku}`)).body.id;
+
+      const id = await order('deductions');
+      await stock.follow(id, 'cancellations', { [sku]: 1 });
+      await stock.step(await order('reservations'), 'confirm', { items: linesOf({ [sku]: 2 }) });
+      expect(await sale.counts()).toMatchObject({ held: 0, sold: 2 });
+      await stock.follow(id, 'cancellations', { [sku]: 2 });
+      expect(await sale.counts()).toMatchObject({ sold: 1 });
+    },
+  );
 
   /** Orders with the answers that 0.1.0 stored, among other rows of their SKUs. */
   async function oldOrders(tracked: string, untracked: string) {

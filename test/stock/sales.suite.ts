@@ -46,6 +46,23 @@ export function sales(shop: Shop) {
     expect(await sale.counts()).toMatchObject({ remaining: 3, soldOut: true });
   });
 
+  test('a count, a write-off and an import that empty a SKU say that it has sold out', async () => {
+    const stock = stockOf(shop);
+    const ways = {
+      counted: () => stock.count({ counted: 0 }),
+      broken: () => stock.adjust({ broken: -2 }),
+      imported: () =>
+        shop.admin.post('/imports/stock').type('text/csv').send('sku,quantity\nimported,0'),
+    };
+    for (const [sku, empty] of Object.entries(ways)) {
+      await shop.admin.post('/products').send({ name: sku, variants: [{ sku, price: '9' }] });
+      await stock.count({ [sku]: 2 });
+      const { id } = await saleOf(shop, sku);
+      await empty();
+      await eventually(() => eventsOf('flash_sale.sold_out')).toContainEqual({ id, sku });
+    }
+  });
+
   test("a limit counts a customer's held and sold units over all orders", async () => {
     await register(shop, { limited: 50 });
     const sale = await saleOf(shop, 'limited', { perCustomer: 2 });

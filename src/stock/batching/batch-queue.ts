@@ -1,17 +1,28 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { detached } from '../../platform/async.js';
 import type { PendingOperation } from './pending-operation.js';
 
 /** Bounds the time for which a batch keeps its rows: 500 orders, or one count of 5,000 lines. */
 const MAX_BATCH_WEIGHT = 500;
+/** A batch of this many operations is a sign that more are on their way. */
+const BUSY_BATCH = 3;
+const MAX_LINGER_MS = 10;
 
 /** Group commit: runs one batch at a time, and all that arrive meanwhile make up the next. */
 export class BatchQueue {
   private waiting: PendingOperation[] = [];
   private draining?: Promise<void>;
+  private lastBatchSize = 0;
+  private lingerUntil = 0;
 
-  /** `runBatch` calls {@link take}, and never rejects. */
-  constructor(private readonly runBatch: () => Promise<void>) {}
+  /**
+   * `runBatch` calls {@link take}, and never rejects. With `lingers`, the batch after a busy one
+   * waits for as long as that took, and so saves round trips and commits.
+   */
+  constructor(
+    private readonly runBatch: () => Promise<void>,
+    private readonly options = { lingers: false },
+  ) {}
 
   add(pending: PendingOperation): void {
     this.waiting.push(pending);
@@ -29,6 +40,7 @@ export class BatchQueue {
       weight += pending.weight;
     }
     this.waiting = this.waiting.slice(taken);
+    this.lastBatchSize = batch.length;
     return batch;
   }
 
@@ -40,8 +52,19 @@ export class BatchQueue {
     while (this.waiting.length > 0) {
       // Not a timer: it only lets in the requests that have arrived already.
       await nextTurn();
-      await this.runBatch();
+      await (this.options.lingers ? this.lingerAndRun() : this.runBatch());
     }
     this.draining = undefined;
+  }
+
+  private async lingerAndRun(): Promise<void> {
+    const lingerMs = Math.floor(this.lingerUntil - performance.now());
+    if (lingerMs > 0) await sleep(lingerMs);
+    const start = performance.now();
+    await this.runBatch();
+    const end = performance.now();
+    if (this.lastBatchSize >= BUSY_BATCH) {
+      this.lingerUntil = end + Math.min(end - start, MAX_LINGER_MS);
+    }
   }
 }

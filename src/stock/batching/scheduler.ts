@@ -1,9 +1,9 @@
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { LockService } from '../../lock/index.js';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { LockWaitTimeout } from '../../platform/database/pipeline.js';
 import type { KeyedOperation, Operation, Success } from '../operations/operation.js';
+import { isSaleOrder } from '../operations/request.js';
 import { SaleScreen } from '../sales/sale-screen.js';
 import { StockCounters } from '../stock-counters.js';
 import { Backlog } from './backlog.js';
@@ -21,9 +21,6 @@ const MAX_OPEN_DEFERRALS = 2;
 const MAX_DEFERRALS = 6;
 /** How often an operation asks whether a stuck row has come free. */
 const RETRY_MS = 25;
-/** An open batch of this many operations is a sign that more are on their way. */
-const BUSY_BATCH = 3;
-const MAX_LINGER_MS = 10;
 
 /**
  * The way in for every change of stock. It sorts operations into two queues:
@@ -37,12 +34,13 @@ const MAX_LINGER_MS = 10;
  */
 @Injectable()
 export class Scheduler implements OnApplicationShutdown {
-  private readonly open = new BatchQueue(() => this.runOpen());
+  private readonly open: BatchQueue = new BatchQueue(() => this.run(this.open.take()), {
+    lingers: true,
+  });
   private readonly contended = new BatchQueue(() => this.runInTurn());
-  private readonly screened = new BatchQueue(() => this.runScreen());
+  private readonly screened = new BatchQueue(() => this.runScreen(), { lingers: true });
   private readonly hot = new HotSkus();
   private readonly stuck = new StuckSkus();
-  private lingerUntil = 0;
 
   constructor(
     private readonly backlog: Backlog,
@@ -100,17 +98,6 @@ export class Scheduler implements OnApplicationShutdown {
     }
   }
 
-  /** After a busy batch, the next one lingers for as long as that took, and so saves commits. */
-  private async runOpen(): Promise<void> {
-    const lingerMs = Math.floor(this.lingerUntil - performance.now());
-    if (lingerMs > 0) await sleep(lingerMs);
-    const batch = this.open.take();
-    const start = performance.now();
-    await this.run(batch);
-    const end = performance.now();
-    if (batch.length >= BUSY_BATCH) this.lingerUntil = end + Math.min(end - start, MAX_LINGER_MS);
-  }
-
   /**
    * The Redis lock keeps the replicas' waiting out of the database, and lets their batches grow
    * meanwhile. It is passed on as soon as the rows are locked, so the next batch is already waiting
@@ -138,6 +125,7 @@ export class Scheduler implements OnApplicationShutdown {
 
   /** Never rejects: a failure is the answer to the batch's operations. */
   private async run(batch: PendingOperation[], wait?: RowWait): Promise<void> {
+    batch.sort(saleOrdersFirst);
     const operations = batch.map((pending) => pending.operation);
     this.hot.markPopular(operations);
     try {
@@ -175,4 +163,14 @@ export class Scheduler implements OnApplicationShutdown {
     if (isStuck) setTimeout(() => this.enqueue(pending), RETRY_MS);
     else this.enqueue(pending);
   }
+}
+
+/**
+ * So that such an order takes only units that the screen can see too. Otherwise:
+ * 1. A batch releases the last unit, gives it to an order, and has not written that yet.
+ * 2. The order's retry is screened. It finds neither the unit nor its key, and is refused.
+ * 3. The batch commits, and the buyer has a unit that the caller knows nothing of.
+ */
+function saleOrdersFirst(a: PendingOperation, b: PendingOperation): number {
+  return Number(isSaleOrder(b.operation.request)) - Number(isSaleOrder(a.operation.request));
 }

@@ -10,7 +10,7 @@ import { answerKeyed, Keyed } from './keyed.js';
 import { cancellationSchema, shipmentSchema } from './requests.js';
 
 function FollowUp(summary: string): MethodDecorator {
-  const problems = { 404: ['order_not_found'], 409: ['exceeds_order'] };
+  const problems = { 404: ['order_not_found', 'location_not_found'], 409: ['exceeds_order'] };
   return Keyed({ summary, scope: 'stock:sell', noQuery: true, returns: followUpAnswer, problems });
 }
 

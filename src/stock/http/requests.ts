@@ -96,20 +96,21 @@ const customer = text(MAX_NAME_LENGTH)
   .min(1, 'must not be empty')
   .describe('Your own id for the buyer. Required if a sale limits each customer.');
 
-const orderLines = addedUp(lines(orderLine, MAX_ORDER_LINES), 'quantity');
+const locationList = z
+  .array(locationCode)
+  .min(1)
+  .max(MAX_LOCATIONS)
+  .transform((codes) => [...new Set(codes)]);
 
 export const deductionSchema = z.strictObject({
-  items: orderLines,
+  items: addedUp(lines(orderLine, MAX_ORDER_LINES), 'quantity'),
   reference: reference.nullish(),
   customer: customer.nullish(),
   awaitsShipment: z
     .boolean()
     .optional()
     .describe('Count the sold units as `unshipped` until they are shipped or cancelled'),
-  locations: z
-    .array(locationCode)
-    .min(1)
-    .max(MAX_LOCATIONS)
+  locations: locationList
     .optional()
     .describe('Where to take units from, in order. By default all locations, by priority.'),
   split: z.boolean().optional().describe('False refuses an order that no one location can fill'),
@@ -124,7 +125,7 @@ export function optionsOf(body: z.output<typeof deductionSchema>): OrderOptions 
   return {
     ...(customer && { customer }),
     ...(awaitsShipment && { awaitsShipment }),
-    ...(locations && { locations: [...new Set(locations)] }),
+    ...(locations && { locations }),
     ...(!split && { split }),
   };
 }
@@ -146,16 +147,8 @@ const ANSWERED_ON_LINE = [
   'available',
   'unshipped',
 ];
-const ANSWERED_ON_RESERVATION = [
-  'id',
-  'status',
-  'reference',
-  'expiresAt',
-  'createdAt',
-  'awaitsShipment',
-  'locations',
-  'split',
-];
+const ANSWERED_ON_RESERVATION = ['id', 'status', 'expiresAt', 'createdAt'];
+const FIXED = 'Cannot be changed';
 const heldLines = addedUp(
   lines(ignoring(ANSWERED_ON_LINE, orderLine), MAX_ORDER_LINES),
   'quantity',
@@ -166,6 +159,10 @@ export const editSchema = ignoring(
   z.strictObject({
     items: heldLines.describe('All the lines that it is to have'),
     customer: customer.optional().describe('For a reservation that has none yet'),
+    reference: reference.nullish().describe(FIXED),
+    awaitsShipment: z.boolean().optional().describe(FIXED),
+    locations: locationList.optional().describe(FIXED),
+    split: z.boolean().optional().describe(FIXED),
   }),
 );
 
@@ -179,8 +176,13 @@ export function hasFields(body: unknown): boolean {
   return typeof body === 'object' && Object.keys(body ?? {}).length > 0;
 }
 
+const followUpLine = orderLine.extend({
+  flashSaleId: id.optional().describe('Only units that were bought in this sale'),
+  location: locationCode.optional().describe('Only units that the order took from there'),
+});
+
 export const shipmentSchema = z.strictObject({
-  items: orderLines,
+  items: addedUp(lines(followUpLine, MAX_ORDER_LINES), 'quantity'),
   reference: reference.nullish().describe("For the ledger. By default the order's."),
   reason: name.optional(),
 });

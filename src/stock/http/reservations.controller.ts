@@ -83,8 +83,9 @@ export class ReservationsController {
     @Body({ schema: editSchema }) body: z.output<typeof editSchema>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const request = { kind: 'edit', reservationId, ...body } as const;
-    return answerKeyed(reply, (key, actor) => this.reservations.edit(key, request, actor));
+    const { items, customer, ...fixed } = body;
+    const request = { kind: 'edit', reservationId, items, customer } as const;
+    return answerKeyed(reply, (key, actor) => this.reservations.edit(key, request, fixed, actor));
   }
 
   @Post(':id/extend')

@@ -1,8 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
-import { updateRows } from '../../platform/database/bulk-sql.js';
+import { updateStatements } from '../../platform/database/bulk-sql.js';
 import { Database } from '../../platform/database/database.js';
+import { LockWaitTimeout } from '../../platform/database/pipeline.js';
+import { Overload } from '../../platform/overload.js';
 import { Problem } from '../../platform/problem.js';
+import { ROW_WAIT_MS } from '../batching/batch-writer.js';
 import { moveOnHand } from '../operations/effects.js';
 import { causeOf, StockEditor } from '../stock-editor.js';
 import { insertLocation, listLocations } from '../store/locations.js';
@@ -18,6 +21,7 @@ export class LocationsService {
   constructor(
     private readonly database: Database,
     private readonly editor: StockEditor,
+    private readonly overload: Overload,
   ) {}
 
   list(): Promise<Location[]> {
@@ -54,13 +58,30 @@ export class LocationsService {
     });
   }
 
-  update(code: string, { code: sent = code, ...changes }: Partial<Location>): Promise<Location> {
+  /**
+   * Whoever stocks a location shares the lock of its row, and an import keeps that for long. Batches
+   * would queue behind this update meanwhile, so it waits no longer than they do for each other.
+   */
+  async update(
+    code: string,
+    { code: sent = code, ...changes }: Partial<Location>,
+  ): Promise<Location> {
     if (sent !== code) throw Problem.invalid('code', 'cannot be changed: the ledger has it');
-    return this.database.transaction(async (tx) => {
-      if (Object.keys(changes).length > 0)
-        await updateRows(tx, 'stock_location', [{ code, ...changes }], 'code');
-      return this.findOne(code);
-    });
+    if (Object.keys(changes).length === 0) return this.findOne(code);
+    const select = 'SELECT code FROM stock_location WHERE code = ?';
+    try {
+      await this.database.pipeline((tx) =>
+        tx.commit({
+          lock: [{ sql: tx.locking(select, ROW_WAIT_MS), values: [code] }],
+          update: updateStatements('stock_location', [{ code, ...changes }], 'code'),
+        }),
+      );
+    } catch (error) {
+      if (!(error instanceof LockWaitTimeout)) throw error;
+      this.overload.record('database_locked', { location: code });
+      throw new Problem(503, 'database_busy', `Location "${code}" is being stocked. Try again.`);
+    }
+    return this.findOne(code);
   }
 
   /**

@@ -36,7 +36,7 @@ export function decideEdit(
   // Freed first, so that a unit can go from an ordinary line to one in a sale, or back.
   const cause = causeOfStep(reservation, 'edit', actor);
   const start = draft.moves.length;
-  moveParts(draft, freed, RELEASE, cause);
+  moveParts(draft, merged(freed), RELEASE, cause);
   const locations = locationsFor(kept.flat(), options, draft.rows.locations);
   const { parts: added, faults } = planOrder(
     draft,

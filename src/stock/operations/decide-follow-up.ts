@@ -1,8 +1,16 @@
 import { Problem } from '../../platform/problem.js';
 import { overflows } from '../item.js';
 import { DEFAULT_LOCATION } from '../locations/location.js';
-import { PROGRESS, unitsLeft, type Order } from '../orders/order.js';
-import { covers, linesOf, namedSalesFirst, takeUnits, unitsIn, type Part } from '../part.js';
+import { PROGRESS, unitsLeft, type FollowUpKind, type Order } from '../orders/order.js';
+import {
+  linesOf,
+  narrowestFirst,
+  pickable,
+  takeUnits,
+  unitsIn,
+  type Part,
+  type PickingLine,
+} from '../part.js';
 import type { Cause, Draft } from './draft.js';
 import { moveParts, type Effect } from './effects.js';
 import type { FollowUpRequest } from './request.js';
@@ -21,36 +29,30 @@ export function decideFollowUp(
   if (lost) return lost;
 
   const effect = effectOf(request, order);
-  const left = order.parts.map((part) => ({ part, quantity: unitsLeft(order, part, kind) }));
+  const left = order.parts.map((part) => ({
+    ...part,
+    quantity: unitsLeft(order, part, kind),
+    of: part,
+  }));
   // Units leave from the first location, and come back to the last.
   if (kind !== 'shipment') left.reverse();
 
   const moved: Part[] = [];
   const faults: Fault[] = [];
-  for (const line of namedSalesFirst(request.items)) {
+  for (const line of narrowestFirst(request.items)) {
     const { sku, quantity: requested } = line;
-    const taken = takeUnits(
-      left.filter(({ part }) => covers(line, part)),
-      requested,
-    );
-    if (unitsIn(taken) < requested) {
-      faults.push({
-        code: 'exceeds_order',
-        sku,
-        requested,
-        left: unitsIn(taken),
-        verb: PROGRESS[kind],
-      });
-    } else if (
+    const taken = takeUnits(pickable(line, left), requested);
+    if (unitsIn(taken) < requested) faults.push(shortfall(draft, line, kind, unitsIn(taken)));
+    else if (
       effect.onHand &&
-      taken[0]!.part.location &&
+      taken[0]!.location &&
       overflows(draft.rows.items.get(sku)!, requested, 0)
     ) {
       faults.push({ code: 'quantity_too_large', sku });
     }
-    for (const { part, quantity } of taken) {
+    for (const { of: part, quantity, location, sale } of taken) {
       part[PROGRESS[kind]] += quantity;
-      moved.push({ sku, quantity, location: stillThere(draft, part.location), sale: part.sale });
+      moved.push({ sku, quantity, location: stillThere(draft, location), sale });
     }
   }
   if (faults.length > 0) return refusalOf(faults);
@@ -59,6 +61,14 @@ export function decideFollowUp(
   draft.updateOrder(order);
   const place = ({ sku }: Part): number => request.items.findIndex((line) => line.sku === sku);
   return { orderId, items: draft.withLevels(linesOf(moved.sort((a, b) => place(a) - place(b)))) };
+}
+
+function shortfall(draft: Draft, line: PickingLine, kind: FollowUpKind, left: number): Fault {
+  const { sku, location, quantity: requested } = line;
+  if (location && left === 0 && !draft.rows.locations.includes(location)) {
+    return { code: 'location_not_found', sku, location };
+  }
+  return { code: 'exceeds_order', sku, location, requested, left, verb: PROGRESS[kind] };
 }
 
 /** A cancellation gives back a sale's quota and allowance. A return does not: the sale was made. */

@@ -1,8 +1,8 @@
 import { Problem } from '../../platform/problem.js';
 import {
-  covers,
   merged,
-  namedSalesFirst,
+  narrowestFirst,
+  pickable,
   takeUnits,
   unitsIn,
   type OrderLine,
@@ -112,14 +112,9 @@ function choose(
 ): { chosen: Part[]; rest: Part[]; faults: Fault[] } {
   const rest = parts.map((part) => ({ ...part }));
   const faults: Fault[] = [];
-  for (const line of namedSalesFirst(lines)) {
+  for (const line of narrowestFirst(lines)) {
     const { sku, quantity: requested } = line;
-    const left = unitsIn(
-      takeUnits(
-        rest.filter((part) => covers(line, part)),
-        requested,
-      ),
-    );
+    const left = unitsIn(takeUnits(pickable(line, rest), requested));
     if (left < requested) faults.push({ code: 'exceeds_reservation', sku, requested, left });
   }
   const chosen = parts.map((part, at) => ({

@@ -33,7 +33,7 @@ export interface DraftRows {
   items: Map<string, StockedItem>;
   /** The codes of all locations, in the order in which they are used. */
   locations: string[];
-  /** By SKU, for the SKUs that the batch may sell. */
+  /** By SKU, for the SKUs that the batch may sell, count or adjust. */
   offers: Map<string, Offer[]>;
   /** The units that its buyers hold or have bought in a sale, by {@link allowanceKey}. */
   customerUnits: Map<string, number>;

@@ -73,7 +73,7 @@ function detailOf(fault: Fault): string {
     case 'exceeds_reservation':
       return `The reservation holds ${fault.left} of SKU ${sku}, and ${fault.requested} requested.`;
     case 'exceeds_order':
-      return `The order has ${fault.left} of SKU ${sku} that can be ${fault.verb}, and ${fault.requested} requested.`;
+      return `The order has ${fault.left} of SKU ${sku}${there} that can be ${fault.verb}, and ${fault.requested} requested.`;
     case 'sku_not_found':
       return `There is no sku ${sku}.`;
     case 'count_mismatch':

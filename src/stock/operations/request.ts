@@ -1,7 +1,7 @@
 import type { MalformedLine, OnError } from '../../platform/http/lines.js';
 import { DEFAULT_LOCATION } from '../locations/location.js';
 import type { FollowUpKind } from '../orders/order.js';
-import type { OrderLine } from '../part.js';
+import type { OrderLine, PickingLine } from '../part.js';
 import type { OrderOptions } from '../reservation.js';
 
 export interface AdjustmentLine {
@@ -52,7 +52,7 @@ export interface EditRequest extends Noted {
 
 export interface FollowUpRequest extends Noted {
   kind: FollowUpKind;
-  items: OrderLine[];
+  items: PickingLine[];
   orderId: number;
   restock?: boolean;
 }
@@ -75,6 +75,16 @@ export function linesToSell(request: StockRequest): OrderLine[] {
   return kind === 'deduction' || kind === 'reservation' || kind === 'edit' ? request.items : [];
 }
 
+export function isSaleOrder(request: StockRequest): request is OrderRequest {
+  return (request.kind === 'deduction' || request.kind === 'reservation') && namesSale(request);
+}
+
+/** The lines that a sale can refuse, or that can leave one sold out. */
+export function linesThatTake(request: KeyedRequest): { sku: string }[] {
+  const isCorrection = request.kind === 'count' || request.kind === 'adjustment';
+  return isCorrection ? request.items : linesToSell(request);
+}
+
 export function namesSale(request: StockRequest): boolean {
   return linesToSell(request).some((line) => line.flashSaleId !== undefined);
 }
@@ -91,7 +101,9 @@ export function malformedLines(request: StockRequest): MalformedLine[] {
 
 /** Tells the lines of one request apart. It is the SKU alone for a line that 0.1.0 could send. */
 export function lineKey(line: { sku: string; flashSaleId?: number; location?: string }): string {
-  const { sku, flashSaleId, location = DEFAULT_LOCATION } = line;
-  if (flashSaleId !== undefined) return `${sku}\0${flashSaleId}`;
-  return location === DEFAULT_LOCATION ? sku : `${sku}\0${location}`;
+  const { sku, flashSaleId, location } = line;
+  const key = flashSaleId === undefined ? sku : `${sku}\0${flashSaleId}`;
+  // With no location, a count or an adjustment means `default`, but a shipment means any.
+  const isImplied = !location || (location === DEFAULT_LOCATION && !('quantity' in line));
+  return isImplied ? key : `${key}\0@${location}`;
 }

@@ -4,11 +4,12 @@ import { Database } from '../../platform/database/database.js';
 import type { Problem } from '../../platform/problem.js';
 import type { Draft } from '../operations/draft.js';
 import type { KeyedOperation, Operation } from '../operations/operation.js';
-import type { OrderRequest } from '../operations/request.js';
+import { isSaleOrder, type OrderRequest } from '../operations/request.js';
 import { refusalOf } from '../operations/refusals.js';
 import { planOrder } from '../operations/plan-order.js';
 import { StockClock } from '../stock-clock.js';
 import { peekDraft } from '../store/draft-store.js';
+import { unitsOnOffer } from './sale.js';
 import { openOffers } from './sold-out.js';
 
 /** For how long an offer that was seen open is taken to be so. A wrong guess costs only time. */
@@ -21,8 +22,11 @@ const MAX_REMEMBERED = 10_000;
  */
 @Injectable()
 export class SaleScreen {
-  /** By SKU, the sale that was lately seen running and not sold out. */
-  private readonly open = new LRUCache<string, number>({ max: MAX_REMEMBERED, ttl: OPEN_FOR_MS });
+  /** By SKU, the sale that was lately seen running, and the units that it had left. */
+  private readonly open = new LRUCache<string, { saleId: number; units: number }>({
+    max: MAX_REMEMBERED,
+    ttl: OPEN_FOR_MS,
+  });
 
   constructor(
     private readonly database: Database,
@@ -31,8 +35,11 @@ export class SaleScreen {
 
   /** While a sale sells, its batches keep it known as open, and its orders skip the screen. */
   isLikelyRefused({ request }: Operation): boolean {
-    if (request.kind !== 'deduction' && request.kind !== 'reservation') return false;
-    return request.items.some(({ sku, flashSaleId: id }) => id && this.open.get(sku) !== id);
+    if (!isSaleOrder(request)) return false;
+    return request.items.some(({ sku, quantity, flashSaleId }) => {
+      const open = this.open.get(sku);
+      return flashSaleId && (open?.saleId !== flashSaleId || open.units < quantity);
+    });
   }
 
   /** For each of these orders its refusal, or undefined if a batch must decide it. */
@@ -54,8 +61,10 @@ export class SaleScreen {
     for (const sku of draft.rows.offers.keys()) {
       if (draft.rows.items.has(sku)) this.open.delete(sku);
     }
-    for (const { sku, saleId, endsAt, readAt } of openOffers(draft)) {
-      if (endsAt - readAt > OPEN_FOR_MS) this.open.set(sku, saleId);
+    for (const offer of openOffers(draft)) {
+      const { sku, saleId, endsAt, readAt } = offer;
+      if (endsAt - readAt <= OPEN_FOR_MS) continue;
+      this.open.set(sku, { saleId, units: unitsOnOffer(offer, draft.rows.items.get(sku)) });
     }
   }
 }

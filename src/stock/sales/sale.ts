@@ -44,8 +44,13 @@ export function remainingOf({ quota, held, sold }: Offer): number | null {
   return quota === null ? null : Math.max(0, quota - held - sold);
 }
 
+/** How many units the quota and the stock together still allow. */
+export function unitsOnOffer(offer: Offer, item: Item | undefined): number {
+  return !item || item.retired ? 0 : Math.min(remainingOf(offer) ?? Infinity, sellable(item));
+}
+
 export function isSoldOut(offer: Offer, item: Item | undefined): boolean {
-  return remainingOf(offer) === 0 || !item || item.retired || sellable(item) < 1;
+  return unitsOnOffer(offer, item) < 1;
 }
 
 /** While a SKU has such an offer, it sells through no other way than one of them. */

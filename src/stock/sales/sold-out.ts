@@ -11,10 +11,12 @@ export function openOffers({ rows }: Draft): Offer[] {
 
 /** An event for each offer that was open before the draft's moves, and is not after them. */
 export function soldOutEvents(draft: Draft, wereOpen: Offer[]): EventWithActor[] {
-  return wereOpen
-    .filter((offer) => isSoldOut(offer, draft.rows.items.get(offer.sku)))
-    .map(({ saleId: id, sku }) => {
-      const { actor } = draft.moves.findLast(({ change }) => change.item.sku === sku)!.cause;
-      return { type: 'flash_sale.sold_out', data: { id, sku }, actor };
-    });
+  const soldOut = wereOpen.filter((offer) => isSoldOut(offer, draft.rows.items.get(offer.sku)));
+  if (soldOut.length === 0) return [];
+  const lastActors = new Map(
+    draft.moves.map(({ change, cause }) => [change.item.sku, cause.actor]),
+  );
+  return soldOut.map(({ saleId: id, sku }) => {
+    return { type: 'flash_sale.sold_out', data: { id, sku }, actor: lastActors.get(sku)! };
+  });
 }

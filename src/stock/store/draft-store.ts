@@ -3,7 +3,7 @@ import type { Groups, IdRange, Pipeline } from '../../platform/database/pipeline
 import type { Location } from '../locations/location.js';
 import { Draft, type DraftRows } from '../operations/draft.js';
 import type { KeyedOperation, Operation } from '../operations/operation.js';
-import { linesToSell } from '../operations/request.js';
+import { linesThatTake, linesToSell } from '../operations/request.js';
 import { lockItems, selectItems, selectSkus, toItems } from './items.js';
 import { selectLevels, toStock } from './levels.js';
 import { SELECT_LOCATIONS } from './locations.js';
@@ -70,7 +70,7 @@ function selectContext(tx: Pipeline, operations: Operation[]): Groups<Context> {
   const saleIds = lines.flatMap(({ flashSaleId }) => flashSaleId ?? []);
   return {
     offers: selectOffers(
-      lines.map(({ sku }) => sku),
+      keyed.flatMap(({ request }) => linesThatTake(request)).map(({ sku }) => sku),
       saleIds,
       tx.nowMs,
     ),

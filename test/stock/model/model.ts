@@ -8,9 +8,16 @@ type Keyed = { key: string; lines: Lines } & (
   | { kind: 'count' | 'shelf' | 'adjust'; location: string }
   | { kind: 'transfer'; from: string; to: string }
   | { kind: 'deduct' | 'reserve'; terms: Terms }
-  | { kind: 'edit' | 'ship'; order: string }
-  | { kind: 'cancel' | 'return'; order: string; restock: boolean }
+  | { kind: 'edit'; order: string }
+  | FollowUp
 );
+/** With `only`, each line names that location. */
+type FollowUp = {
+  kind: 'ship' | 'cancel' | 'return';
+  order: string;
+  restock?: boolean;
+  only?: string;
+};
 type Step = { kind: 'confirm' | 'release' | 'extend'; order: string; lines?: Lines };
 export type Command = Keyed | Step;
 
@@ -59,13 +66,7 @@ function change(model: Model, command: Command): Refusals {
   }
   const order = model.orders[command.order]!;
   if (command.kind === 'edit') return edit(model, order, command.lines);
-  return followUp(
-    model,
-    order,
-    command.kind,
-    command.lines,
-    'restock' in command && command.restock,
-  );
+  return followUp(model, order, command);
 }
 
 function addOnHand(model: Model, sku: string, location: string | null, units: number) {
@@ -157,20 +158,17 @@ function edit(model: Model, order: Order, lines: Lines): Refusals {
 }
 
 /** Shipments take a line's first units. Cancellations and returns take its last. */
-function followUp(
-  model: Model,
-  order: Order,
-  kind: 'ship' | 'cancel' | 'return',
-  lines: Lines,
-  restock: boolean,
-): Refusals {
+function followUp(model: Model, order: Order, command: FollowUp & { lines: Lines }): Refusals {
+  const { kind, lines, restock, only } = command;
   if (order.status !== 'confirmed') return ['order_not_found'];
   const [from, to] = {
     ship: [order.awaitsShipment && 'sold', 'shipped'] as const,
     cancel: ['sold', 'cancelled'] as const,
     return: [order.awaitsShipment ? 'shipped' : 'sold', 'returned'] as const,
   }[kind];
-  const left = order.units.filter(({ state }) => state === from);
+  const left = order.units.filter(
+    ({ state, location }) => state === from && (!only || !location || location === only),
+  );
   if (!covers(left, lines)) return ['exceeds_order'];
   for (const unit of firstUnits(kind === 'ship' ? left : left.toReversed(), lines)) {
     unit.state = to;

@@ -24,6 +24,8 @@ export interface Round {
 
 const often = <T>(usual: fc.Arbitrary<T>, rare: fc.Arbitrary<T>, weight: number) =>
   fc.oneof({ arbitrary: usual, weight }, { arbitrary: rare, weight: 1 });
+const rarely = <T>(value: fc.Arbitrary<T>) =>
+  often<T | undefined>(fc.constant(undefined), value, 2);
 const mostly = often(fc.constant(true), fc.constant(false), 3);
 const sku = often(fc.constantFrom(SALE.sku, ...SKUS), fc.constant('unknown'), 30);
 const linesOf = (...amounts: number[]) =>
@@ -59,7 +61,7 @@ function plansOver(locations: string[]): fc.Arbitrary<Plan> {
     inSale: often(fc.constant(true), fc.constant(false), 2),
     customer: fc.constantFrom('ada', 'bo', 'cy'),
     awaitsShipment: fc.boolean(),
-    locations: often<string[] | undefined>(fc.constant(undefined), some(1), 2),
+    locations: rarely(some(1)),
     split: mostly,
   });
   const back = fc.nat(5);
@@ -114,10 +116,15 @@ function plansOver(locations: string[]): fc.Arbitrary<Plan> {
       );
     });
   const followUps = fc
-    .tuple(kindOf('ship', 'cancel', 'return'), key, back, amount, mostly)
-    .map(([kind, key, back, amount, restock]): Plan => ({ orders }) => {
+    .tuple(kindOf('ship', 'cancel', 'return'), key, back, amount, mostly, rarely(location))
+    .map(([kind, key, back, amount, restock, only]): Plan => ({ orders }) => {
       const target = recent(orders, back);
-      const command = target && { key, order: target.order, lines: someOf(target.lines, amount) };
+      const command = target && {
+        key,
+        only,
+        order: target.order,
+        lines: someOf(target.lines, amount),
+      };
       return command && (kind === 'ship' ? { kind, ...command } : { kind, ...command, restock });
     });
   const repeats = back.map(

@@ -115,7 +115,8 @@ export class Service {
       const body = { items: this.itemsOf(command.lines, 'quantity', inSale) };
       return { method: 'PATCH', path: `reservations/${id}`, body };
     }
-    const restock = 'restock' in command ? command.restock : undefined;
-    return { path: `orders/${id}/${FOLLOW_UPS[command.kind]}`, body: { items, restock } };
+    const { kind, restock, only: location } = command;
+    const body = { items: items!.map((line) => ({ ...line, location })), restock };
+    return { path: `orders/${id}/${FOLLOW_UPS[kind]}`, body };
   }
 }
