@@ -121,7 +121,12 @@ export async function startProxy(targetPort: number, peers: number[] = []): Prom
           fault?.struck();
           if (fault?.action === 'drop') return;
           if (fault?.action === 'cut') return [from.destroy(), to.destroy()];
-          await fault?.released;
+          if (fault) {
+            // So that the sender's buffers fill, as they do behind a frozen process.
+            from.pause();
+            await fault.released;
+            from.resume();
+          }
           const refers = peers.length > 0 && direction === 'reply' && chunk.includes(LOOPBACK);
           to.write(refers ? Buffer.from(translate(chunk.toString('latin1')), 'latin1') : chunk);
         });

@@ -49,26 +49,29 @@ describe('a replica on MySQL', () => {
     return rows.map(({ id }) => id);
   }
 
-  test('the server frees the rows of a checkout that stops in the middle of a statement', async () => {
-    const lock = `SELECT sku FROM stock_item WHERE sku = '${sku}' FOR UPDATE`;
-    // Below `Database`, whose deadline would end it: a frozen replica has no such help.
-    const checkout = await shop.app.get(Dialect).acquire('write', 'checkout');
-    await checkout.begin();
-    await checkout.runner.query(lock);
-    const tail = link.intercept({ match: 'tail', action: 'hold' });
-    const stalled = checkout.runner.query(
-      `SELECT LENGTH('${' '.repeat(500_000)}${'tail'.repeat(2)}')`,
-    );
-    const failed = expect(stalled).rejects.toThrow();
-    await tail.hit;
+  // The second is larger than the sockets' buffers, so the server blocks as it sends.
+  test.each([
+    ['statement', 'request', `SELECT LENGTH('${' '.repeat(500_000)} stall stall')`],
+    ['result', 'reply', Array(50).fill("SELECT REPEAT('stall', 200000) AS n").join(' UNION ALL ')],
+  ] as const)(
+    'the server frees the rows of a checkout that stops in mid-%s',
+    async (_, direction, sql) => {
+      const lock = `SELECT sku FROM stock_item WHERE sku = '${sku}' FOR UPDATE`;
+      // Below `Database`, whose deadline would end it: a frozen replica has no such help.
+      const checkout = await shop.app.get(Dialect).acquire('write', 'checkout');
+      await checkout.begin();
+      await checkout.runner.query(lock);
+      const stall = link.intercept({ match: 'stall', direction, action: 'hold' });
+      const failed = expect(checkout.runner.query(sql)).rejects.toThrow();
+      await stall.hit;
 
-    // Less than the server's own `net_read_timeout` of 30 s.
-    const other = await outsider('SET SESSION innodb_lock_wait_timeout = 20');
-    await other.query(lock);
-    tail.release();
-    await failed;
-    checkout.release();
-  });
+      // Less than the server's own limits, the shortest of which is 30 s.
+      const other = await outsider('SET SESSION innodb_lock_wait_timeout = 20');
+      await other.query(lock).finally(stall.release);
+      await failed;
+      checkout.release();
+    },
+  );
 
   /** Sends ten catalog writes, and resolves once all of them wait for the held guard row. */
   async function queueTenWrites() {

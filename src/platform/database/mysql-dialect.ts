@@ -23,9 +23,8 @@ import type { ServerRow } from './mysql-session.js';
  */
 const SILENT_TRANSACTION_SECONDS = 5;
 
-/** `wait_timeout` counts only between statements. These two count in the middle of a large one. */
-const LIMIT_SILENCE_IN_PACKET = `SET SESSION net_read_timeout = ${SILENT_TRANSACTION_SECONDS},
-  net_write_timeout = ${SILENT_TRANSACTION_SECONDS}`;
+/** `wait_timeout` counts while the server reads. This counts while it sends a large result. */
+const LIMIT_SILENCE_IN_RESULT = `SET SESSION net_write_timeout = ${SILENT_TRANSACTION_SECONDS}`;
 
 /** Ends the snapshot of a frozen replica. One that is running gives it up sooner by itself. */
 const LIMIT_SILENCE_IN_SNAPSHOT = 'SET SESSION wait_timeout = 660';
@@ -178,7 +177,7 @@ export class MysqlDialect implements Dialect {
 
   private async setUp(connection: Connection, runner: QueryRunner, pool: Pool): Promise<void> {
     await runner.query(SET_UP_SESSION);
-    if (pool === 'checkout') await runner.query(LIMIT_SILENCE_IN_PACKET);
+    if (pool === 'checkout') await runner.query(LIMIT_SILENCE_IN_RESULT);
     if (pool === 'none') await runner.query(LIMIT_SILENCE_IN_SNAPSHOT);
     await runner.query('SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED');
     const [row] = (await runner.query(`SELECT ${SERVER_COLUMN}`)) as [ServerRow];
