@@ -19,7 +19,7 @@ export interface CacheRead extends CachePolicy {
   tags: readonly Tag[] | (() => readonly Tag[]);
   /**
    * Names an input that no tag stands for, such as a hash of the ids on a page. An entry that was
-   * loaded on another basis is only a last good copy. One that was loaded without any suits all.
+   * loaded on another basis, or on none, is only a last good copy.
    */
   basis?: string;
 }

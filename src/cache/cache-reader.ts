@@ -7,7 +7,7 @@ import { CacheOverloadedError, CacheTimeoutError, CacheUnavailableError } from '
 import { EntryFetcher, type Miss } from './loading/entry-fetcher.js';
 import { CACHE_CONFIG, checkNumber, type CacheConfig } from './options.js';
 import type { CacheContext } from './context.js';
-import { suits, type Entry } from './tiers/entry.js';
+import type { Entry } from './tiers/entry.js';
 import { MemoryTier } from './tiers/memory-tier.js';
 
 export interface Answer {
@@ -96,6 +96,6 @@ export class CacheReader {
 
   private inMemory(key: string, basis: string | undefined, need: number): Entry | undefined {
     const entry = this.memory.get(key);
-    return entry && suits(entry, basis) && this.clock.accepts(entry, need) ? entry : undefined;
+    return entry && entry.basis === basis && this.clock.accepts(entry, need) ? entry : undefined;
   }
 }

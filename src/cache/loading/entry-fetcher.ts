@@ -8,7 +8,7 @@ import { CacheTimeoutError } from '../errors.js';
 import { CACHE_CONFIG, CACHE_LOCKS, type CacheConfig, type CacheLocks } from '../options.js';
 import type { Form } from '../payload.js';
 import { runInContext } from '../context.js';
-import { suits, type Entry } from '../tiers/entry.js';
+import type { Entry } from '../tiers/entry.js';
 import { MemoryTier } from '../tiers/memory-tier.js';
 import { RedisTier, type SharedEntry } from '../tiers/redis-tier.js';
 import { backOff, lifetimeOf } from './lifetime.js';
@@ -77,7 +77,7 @@ export class EntryFetcher {
       if (!flight) return this.start(miss, 'expiresAt').wait(signal);
       const { entry, source } = await flight.wait(signal);
       const isValid = beganAt < entry.validUntil || beganAt < flight.startedAt;
-      if (isValid && suits(entry, miss.read.basis) && this.clock.accepts(entry, need)) {
+      if (isValid && entry.basis === miss.read.basis && this.clock.accepts(entry, need)) {
         return { entry, source: source === 'database' ? 'joined' : source };
       }
     }
@@ -132,7 +132,7 @@ export class EntryFetcher {
     // Its loader may have polled more recently than we did.
     if (shared.version > this.clock.now.version) await this.clock.catchUp();
     const entry = this.toEntry(shared);
-    if (!suits(entry, miss.read.basis) || entry[until] <= performance.now()) return undefined;
+    if (entry.basis !== miss.read.basis || entry[until] <= performance.now()) return undefined;
     if (!this.clock.accepts(entry, need)) return undefined;
     return { entry: await this.keep(miss, entry), source: 'shared' };
   }

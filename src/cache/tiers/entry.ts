@@ -13,8 +13,3 @@ export interface Entry extends Stamped {
   readonly validUntil: number;
   failedRefreshes?: number;
 }
-
-/** Whether an entry suits a read with this `CacheRead.basis`. */
-export function suits(entry: Entry, basis: string | undefined): boolean {
-  return entry.basis === undefined || entry.basis === basis;
-}
