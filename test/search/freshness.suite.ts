@@ -2,10 +2,12 @@ import { afterEach, expect, it, vi } from 'vitest';
 import { ProductStore } from '../../src/catalog/products/product-store.js';
 import { Database } from '../../src/platform/database/database.js';
 import { DatabaseBusy } from '../../src/platform/database/database-health.js';
+import { IndexWriter } from '../../src/search/following/index-writer.js';
 import { ProductFollower } from '../../src/search/following/product-follower.js';
 import { StockFollower } from '../../src/search/following/stock-follower.js';
 import { gate, isStale } from '../cache/support.js';
 import { addCategory, addProduct, get, namesOf, seed, unique } from '../catalog/support.js';
+import { addSale, addStocked, order } from '../sales/support.js';
 import { eventually } from '../stock/support.js';
 import type { Shop } from '../support/shop.js';
 import { count, found, holdRebuild, invalidate, post, reportOf, search } from './shop-support.js';
@@ -131,6 +133,44 @@ export function freshnessTests(shops: Shop[]) {
     expect(reportOf(shop).failures).toBeGreaterThan(failures);
     failing.mockRestore();
     expect(await found(shop, { q: name })).toEqual([name]);
+  });
+
+  it('a failure of any kind leaves lists to SQL', async () => {
+    const shop = shops.at(-1)!;
+    vi.spyOn(shop.app.get(IndexWriter), 'reload').mockRejectedValue(new TypeError('Unforeseen'));
+    const { name } = await addProduct(shop);
+    expect(namesOf((await get(shop, '/products', { q: name })).items)).toEqual([name]);
+    expect(isStale(await shop.anyone.get('/search').expect(200))).toBe(true);
+  });
+
+  it('a list that SQL made from old keys does not outlive the rebuild', async () => {
+    const shop = shops.at(-1)!;
+    const { id, name } = await addProduct(shop);
+    const vendor = unique('Unkeyed');
+    await shop.sql('UPDATE product SET vendor = ? WHERE id = ?', [vendor, id]);
+    const list = async () => namesOf((await get(shop, '/products', { q: vendor })).items);
+    const finish = await holdRebuild([shop]);
+    expect(await list()).toEqual([]);
+    await finish();
+    expect(await list()).toEqual([name]);
+  });
+
+  it('a sale whose quota is used up gives way to the regular price, unless it is exclusive', async () => {
+    const { admin } = shops[0]!;
+    const vendor = unique('Limited');
+    const sell = async (exclusive: boolean) => {
+      const { sku } = await addStocked(admin, { vendor });
+      const { id } = await addSale(admin, [{ sku, quota: 1 }], { exclusive });
+      return () => order(admin, { sku, flashSaleId: id }).expect(201);
+    };
+    const buyers = [await sell(true), await sell(false)];
+    const offers = async () => {
+      const { items } = await search(shops.at(-1)!, { vendor });
+      return items.map((card: any) => `${card.minPrice} ${card.inStock}`);
+    };
+    await eventually(offers).toEqual(['7.00 true', '7.00 true']);
+    for (const buy of buyers) await buy();
+    await eventually(offers).toEqual(['10.00 true', '7.00 false']);
   });
 
   it('an import of more products than one read takes shows whole', async () => {

@@ -7,7 +7,7 @@ import { addProduct, get, namesOf, seed } from '../catalog/support.js';
 import { eventually } from '../stock/support.js';
 import { freshDatabase, sharedMysql } from '../support/servers.js';
 import { type Shop, startShop } from '../support/shop.js';
-import { found, reportOf, search } from './shop-support.js';
+import { found, invalidate, reportOf, search } from './shop-support.js';
 
 const product = (name: string, price: string) => {
   return { name, vendor: 'Acme', categoryIds: [1], variants: [{ sku: name, price }] };
@@ -121,6 +121,18 @@ describe('a replica', () => {
     expect(namesOf((await get(shop, '/products')).items)).toEqual(['One', 'Two']);
     expect(reportOf(shop)).toMatchObject({ state: 'off', products: 0 });
     await shop.anyone.get('/health/ready').expect(200);
+  });
+
+  it('indexes the rest of a row in which SQLite holds BLOBs for text', async () => {
+    const shop = await start({});
+    await addProduct(shop, { name: 'Plain' });
+    const { id } = await addProduct(shop, { tags: ['binary'] });
+    await shop.sql(
+      `UPDATE product SET name = X'ff', vendor = X'ff', slug = X'ff' WHERE id = ${id}`,
+    );
+    await invalidate(shop);
+    expect(await found(shop, {})).toEqual(['', 'Plain']);
+    expect(await search(shop, { q: 'binary' })).toMatchObject({ total: 1 });
   });
 
   it('sees SQL that nothing announced, once CACHE_TTL_SECONDS have passed', async () => {

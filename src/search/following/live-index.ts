@@ -114,7 +114,7 @@ export class LiveIndex implements OnModuleInit, OnApplicationBootstrap, OnModule
 
   /**
    * Waits until it has every catalog write that was answered before now, and for `also`. False if
-   * the database is down, or that takes too long.
+   * that fails, as it does without the database, or takes too long.
    */
   async catchUp(patience: Patience, also?: () => Promise<unknown>): Promise<boolean> {
     if (this.writer.isOff) return false;
@@ -128,7 +128,6 @@ export class LiveIndex implements OnModuleInit, OnApplicationBootstrap, OnModule
       await this.within(patience.changesMs, Promise.all(changes));
       return (await this.awaitRebuild(patience.rebuildMs)) && !this.writer.isOff;
     } catch (error) {
-      if (!(error instanceof Problem && error.status === 503)) throw error;
       this.failures.record(error);
       return false;
     } finally {

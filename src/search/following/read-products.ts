@@ -65,7 +65,7 @@ export async function readProducts(
   );
   for (const row of variants) {
     products.get(row.product_id)?.variants.push({
-      sku: row.sku,
+      sku: textOf(row.sku) ?? '',
       price: row.price_e4,
       compareAtPrice: row.compare_at_price_e4,
       options: toOptions(row.options),
@@ -79,9 +79,10 @@ export async function readProducts(
   return products;
 }
 
-// Direct SQL may have stored any JSON. Only text is indexed.
+// Direct SQL may have stored any JSON, and in SQLite a BLOB in any column. Only text is indexed.
 
 const isText = (value: unknown): value is string => typeof value === 'string';
+const textOf = (value: unknown): string | null => (isText(value) ? value : null);
 const textsIn = (list: unknown): string[] => (Array.isArray(list) ? list.filter(isText) : []);
 
 function toProduct(row: ProductRow, defaultCurrency: string): IndexedProduct {
@@ -89,11 +90,11 @@ function toProduct(row: ProductRow, defaultCurrency: string): IndexedProduct {
   const attributes = Object.entries(fromJson(row.attributes, {}));
   return {
     id: row.id,
-    slug: slugOf(row.id, row.slug),
-    name: row.name,
-    vendor: row.vendor,
+    slug: slugOf(row.id, textOf(row.slug)),
+    name: textOf(row.name) ?? '',
+    vendor: textOf(row.vendor),
     image: isText(image?.url) ? image.url : null,
-    currency: row.currency ?? defaultCurrency,
+    currency: textOf(row.currency) ?? defaultCurrency,
     published: Boolean(row.published),
     listed: Boolean(row.listed),
     tags: textsIn(fromJson(row.tags, [])),

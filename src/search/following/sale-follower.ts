@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { isDeepStrictEqual } from 'node:util';
 import { NO_SALES, type SalePeriod } from '../../catalog/sale-prices/sale-period.js';
 import { SalePrices } from '../../catalog/sale-prices/sale-prices.js';
 import { Database } from '../../platform/database/database.js';
@@ -34,23 +35,33 @@ export class SaleFollower {
     const period = this.prices.peek() ?? this.prices.lastKnown() ?? NO_SALES;
     if (period === this.period) return;
     this.period = period;
-    const prices = new Map(Array.from(period.prices, ([sku, { priceE4 }]) => [sku, priceE4]));
-    this.writer.index.setSalePrices(prices);
-    this.withhold();
+    this.apply();
   }
 
   /** Quotas move with stock, and are read as often. */
   async readQuotas(): Promise<void> {
     const { sales } = await this.prices.current();
-    const ids = [...sales.values()].filter(({ exclusive }) => exclusive).map(({ id }) => id);
-    if (ids.length === 0 && this.usedUp.length === 0) return;
-    this.usedUp = await this.database.read((db) => readUsedUp(db, ids));
-    this.withhold();
+    const limited = [...sales.values()].filter(({ items }) =>
+      items.some(({ quota }) => quota !== null),
+    );
+    const ids = limited.map(({ id }) => id);
+    const usedUp = ids.length > 0 ? await this.database.read((db) => readUsedUp(db, ids)) : [];
+    if (isDeepStrictEqual(usedUp, this.usedUp)) return;
+    this.usedUp = usedUp;
+    this.apply();
   }
 
-  private withhold(): void {
-    const { withheld, prices } = this.period;
-    const usedUp = this.usedUp.filter(({ sku, saleId }) => prices.get(sku)?.id === saleId);
-    this.writer.index.setWithheld(new Set([...withheld, ...usedUp.map(({ sku }) => sku)]));
+  /** Once a quota is used up, a buyer pays the regular price; or, if the sale is exclusive, waits. */
+  private apply(): void {
+    const { period } = this;
+    const prices = new Map(Array.from(period.prices, ([sku, { priceE4 }]) => [sku, priceE4]));
+    const withheld = new Set(period.withheld);
+    for (const { sku, saleId } of this.usedUp) {
+      if (period.prices.get(sku)?.id !== saleId) continue;
+      if (period.sales.get(saleId)!.exclusive) withheld.add(sku);
+      else prices.delete(sku);
+    }
+    this.writer.index.setSalePrices(prices);
+    this.writer.index.setWithheld(withheld);
   }
 }
