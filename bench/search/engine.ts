@@ -43,7 +43,7 @@ export function documentOf(product: IndexedProduct): object {
     material: product.attributes.Material,
     style: product.attributes.Style,
     categories: [...new Set(categoryIds.flatMap(lineageOf))].map(String),
-    categoryNames: categoryIds.map(categoryNameOf),
+    categoryNames: [...new Set(categoryIds.flatMap(lineageOf))].map(categoryNameOf),
     minPrice: Math.min(...prices),
     maxPrice: Math.max(...prices),
     compareAtPrice: variants[0]!.compareAtPrice && variants[0]!.compareAtPrice / 10_000,

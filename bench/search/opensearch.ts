@@ -1,5 +1,5 @@
 import { askJson, startOpenSearch } from '../../scripts/harness/index.js';
-import { MAX_FACET_VALUES } from '../../src/search/index/limits.js';
+import { DEFAULT_FACET_LIMIT } from '../../src/search/index/limits.js';
 import type { Context } from '../support/index.js';
 import {
   CARD_FIELDS,
@@ -28,7 +28,10 @@ function mappings(): object {
 
 function searchOf({ q, isMistyped, filters }: Request): object {
   const words = { query: q, operator: 'and', ...(isMistyped && { fuzziness: 'AUTO:5,9' }) };
-  const facet = (field: string): unknown[] => [field, { terms: { field, size: MAX_FACET_VALUES } }];
+  const facet = (field: string): unknown[] => [
+    field,
+    { terms: { field, size: DEFAULT_FACET_LIMIT } },
+  ];
   return {
     size: PAGE_SIZE,
     track_total_hits: true,

@@ -3,6 +3,8 @@ import { toStoredPrice } from '../catalog/products/money.js';
 import { digits, idParam, MAX_NAME_LENGTH, repeatable, text } from '../platform/schemas.js';
 import {
   countWords,
+  DEFAULT_FACET_LIMIT,
+  MAX_FACET_LIMIT,
   MAX_FACETS,
   MAX_FILTER_VALUES,
   MAX_FILTERS,
@@ -55,6 +57,9 @@ const plainParameters = z.object({
   facets: facets
     .optional()
     .describe('`category`, `vendor`, `tag`, `price`, `option.NAME`, `attribute.NAME`; or `all`'),
+  facetLimit: digits(z.int().min(1).max(MAX_FACET_LIMIT))
+    .default(DEFAULT_FACET_LIMIT)
+    .describe('How many of its most frequent values a facet gives'),
 });
 
 /** For the OpenAPI document, which cannot describe a parameter whose name varies. */
@@ -68,8 +73,8 @@ export const documentedParameters = plainParameters.extend({
 const isFilter = (name: string): boolean => !Object.hasOwn(plainParameters.shape, name);
 
 /** The names come first, so that too many are refused without a look at their values. */
-function checkNames(given: unknown, context: z.RefinementCtx): unknown {
-  const names = Object.keys(given as object).filter(isFilter);
+function checkNames(given: object, context: z.RefinementCtx): void {
+  const names = Object.keys(given).filter(isFilter);
   const unknown = names.find((name) => !/^(vendor|tag)$/.test(name) && !NAMED_FILTER.test(name));
   if (unknown !== undefined) {
     const path = [unknown.slice(0, MAX_NAME_LENGTH)];
@@ -79,13 +84,25 @@ function checkNames(given: unknown, context: z.RefinementCtx): unknown {
       `must have at most ${MAX_FILTERS} filters by vendor, tag, option or attribute`,
     );
   }
-  return given;
+}
+
+/** A form sends the fields that were left empty too. */
+function withoutEmpty(given: object): object {
+  const entries = Object.entries(given).map(([name, value]: [string, unknown]) => {
+    const filled = Array.isArray(value) ? value.filter((each) => each !== '') : (value as string);
+    return [name, filled] as const;
+  });
+  return Object.fromEntries(entries.filter(([, filled]) => filled.length > 0));
 }
 
 export type SearchRequest = SearchQuery & { page: number };
 
 export const searchRequest: z.ZodType<SearchRequest> = z
-  .preprocess(checkNames, plainParameters.catchall(values))
+  .preprocess((query: object, context) => {
+    const given = withoutEmpty(query);
+    checkNames(given, context);
+    return given;
+  }, plainParameters.catchall(values))
   .refine(({ page, limit }) => page * limit <= MAX_DEPTH, {
     path: ['page'],
     error: `times limit must be at most ${MAX_DEPTH}`,
@@ -106,5 +123,6 @@ export const searchRequest: z.ZodType<SearchRequest> = z
       offset: (page - 1) * limit,
       limit,
       facets: facets?.includes('all') ? 'all' : facets,
+      facetLimit: given.facetLimit,
     };
   });

@@ -127,8 +127,8 @@ it('keeps no word, label or slot of what is gone', () => {
   for (const id of oracle.products.keys()) index.remove(id);
   index.setCategories([]);
 
-  const { vocabulary, labels, products } = index['tables'];
-  expect(vocabulary.size).toBe(0);
+  const { names, labels, products } = index['tables'];
+  expect([names.vocabulary.size, labels.vocabulary.size]).toEqual([0, 0]);
   expect(labels['byFacet'].size).toBe(0);
   expect(products.limit).toBe(100);
 });

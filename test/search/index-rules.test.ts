@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { fold } from '../../src/catalog/products/fold.js';
 import { toStoredPrice } from '../../src/catalog/products/money.js';
 import {
-  MAX_FACET_VALUES,
+  DEFAULT_FACET_LIMIT,
   MAX_FACETS,
   SearchIndex,
   type IndexedProduct,
@@ -68,6 +68,16 @@ describe('folding', () => {
     ['Long Sleeve', 'long-sleeve'],
     ['Gore-Tex®', 'goretex'],
     ['1,5 l', '1.5 l'],
+    ['½', '1/2'],
+    ['1½', '1 1/2'],
+    ['700×25c', '700x25c'],
+    ['700 x 25', '700x25'],
+    ['500 ml', '500ml'],
+    ['iPhone 15', 'iphone15'],
+    ['Gr. 49', 'gr49'],
+    ['1,000', '1000'],
+    ['Nike™', 'nike'],
+    ['١٢٣', '123'],
     ['ＵＳＢ３', 'usb3'],
     ['ｶﾞﾗｽ', 'ガラス'],
     ['リンゴ', 'りんご'],
@@ -93,6 +103,7 @@ describe('folding', () => {
     ['手机', 'shou'],
     ['ёлка', 'elka'],
     ['1.5 l', '15'],
+    ['Pipe ½', '12'],
     ['C Primer', 'c++'],
     ['A Table', 'at'],
     ['Usbx Cable', 'usb-c'],
@@ -147,6 +158,16 @@ describe('words', () => {
     expect(ids('walnut')).toEqual([1, 2, 3, 4, 5, 6, 7]);
   });
 
+  it('are found in the name of a category above the product’s own', () => {
+    const { index, ids } = indexOf({ categoryIds: [2] }, { categoryIds: [3] });
+    index.setCategories([
+      { id: 1, parentId: null, name: 'Shoes', visible: true },
+      { id: 2, parentId: 1, name: 'Running', visible: true },
+      { id: 3, parentId: 1, name: 'Running', visible: false },
+    ]);
+    expect([ids('running shoes'), ids('sheos')]).toEqual([[1], [1]]);
+  });
+
   it('rank by the name, then a word’s start, then a whole word, then id', () => {
     const { ids } = indexOf(
       { tags: ['flight'] },
@@ -180,6 +201,15 @@ describe('typos', () => {
 
   it.each(['lmap', 'hlemte', 'wtaerprf', 'wtaerprfoo1x'])('%s is too far off', (q) => {
     expect(shop.search({ q })).toEqual({ total: 0, items: [], facets: {} });
+  });
+
+  it.each([
+    ['t-shirts', 'T Shirt'],
+    ['long-sleve', 'Long Sleeve'],
+    ['rayban', 'Ray Ban'],
+    ['usbc', 'USB C'],
+  ])('%s is taken for the words of %s', (q, name) => {
+    expect(indexOf(name).search({ q })).toMatchObject({ total: 1, correctedQuery: fold(name) });
   });
 
   it('rank one typo before two', () => {
@@ -232,6 +262,20 @@ describe('conditions on variants', () => {
     expect(search(query).total).toBe(1);
   });
 
+  it('follow the stock of one variant among thousands', () => {
+    const variants = Array.from({ length: 2048 }, (_, n) =>
+      variant(`É${n}`, { options: { N: `${n}` } }),
+    );
+    const { index, search } = indexOf({ variants });
+    expect([index.setInStock('É2047', false), index.setInStock('É2048', false)]).toEqual([
+      true,
+      false,
+    ]);
+    expect(search({ inStock: false, facets: ['option.N'] }).facets).toEqual({
+      'option.N': [{ value: '2047', count: 1 }],
+    });
+  });
+
   it('go by the sale price while there is one', () => {
     const { index, search } = shirt();
     index.setSalePrices(new Map([['LB', 50_000]]));
@@ -264,11 +308,27 @@ describe('facets', () => {
 
   it('give the most frequent values, and equal counts by value', () => {
     const { search } = indexOf({ tags: names }, { tags: ['999'] });
-    const rest = names.toSorted().slice(0, MAX_FACET_VALUES - 1);
+    const rest = names.toSorted().slice(0, DEFAULT_FACET_LIMIT - 1);
     expect(search({ facets: ['tag'] }).facets.tag).toEqual([
       { value: '999', count: 2 },
       ...rest.map((value) => ({ value, count: 1 })),
     ]);
+  });
+
+  it('give a chosen value, and the children of a chosen category, however rare', () => {
+    const common = { vendor: 'Common', categoryIds: [1] };
+    const { index, search } = indexOf(common, common, { vendor: 'Rare', categoryIds: [4] });
+    const parents = [null, null, 2, 3];
+    index.setCategories(
+      parents.map((parentId, at) => ({ id: at + 1, parentId, name: 'C', visible: true })),
+    );
+    const values = (facet: string, query: object) =>
+      (search({ ...query, facets: [facet], facetLimit: 1 }).facets[facet] as any[]).map(
+        ({ value }) => value,
+      );
+    expect(values('vendor', {})).toEqual(['Common']);
+    expect(values('vendor', { filters: { vendor: ['Rare'] } })).toEqual(['Common', 'Rare']);
+    expect(values('category', { categoryIds: [2] })).toEqual([1, 2, 3]);
   });
 
   it('are bounded in number under `all`', () => {

@@ -1,7 +1,7 @@
 import { fold, truncate } from '../../src/catalog/products/fold.js';
 import { fromStoredPrice } from '../../src/catalog/products/money.js';
 import {
-  MAX_FACET_VALUES,
+  DEFAULT_FACET_LIMIT,
   type Card,
   type Facets,
   type IndexedCategory,
@@ -13,12 +13,11 @@ import {
   type SearchResult,
 } from '../../src/search/index/index.js';
 import { PENALTY } from '../../src/search/index/text/match.js';
-import { termsOf, wordsOf, type QueryWord } from '../../src/search/index/text/words.js';
-import { corrections, occurrences } from './oracle-words.js';
+import { termsOf, wordsOf } from '../../src/search/index/text/words.js';
+import { matchWord, tally } from './oracle-words.js';
 
 const nameKey = ({ name }: IndexedProduct) => truncate(fold(name), 255);
 const lowest = (prices: number[]) => (prices.length > 0 ? Math.min(...prices) : 0);
-const byValue = (a: string | number, b: string | number) => (a < b ? -1 : a > b ? 1 : 0);
 
 function comparePlaces(sort: string, a: ListPlace, b: ListPlace): number {
   const byKey =
@@ -139,35 +138,13 @@ export class Oracle {
       ...tags,
       ...Object.values(attributes).flat(),
       ...variants.flatMap(({ options }) => Object.values(options)),
-      ...categoryIds.filter((id) => this.lineage(id).length).map((id) => this.category(id)!.name),
+      ...categoryIds.flatMap((id) => this.lineage(id)).map((id) => this.category(id)!.name),
     ];
     const words = [
       ...termsOf(name).map((term) => ({ term, field: 0 })),
       ...labels.flatMap(termsOf).map((term) => ({ term, field: PENALTY.outsideName })),
     ];
     return { words, skus: termsOf(variants.map(({ sku }) => sku).join(' ')) };
-  }
-
-  private exactPenalty({ text, parts }: QueryWord, { words, skus }: ReturnType<Oracle['termsOf']>) {
-    const hasParts = (field: number) =>
-      parts.length > 0 &&
-      parts.every((part, at) =>
-        words.some(
-          (word) =>
-            word.field <= field &&
-            occurrences(part, word.term).some((each) => each <= Number(at === parts.length - 1)),
-        ),
-      );
-    const inWords = words.flatMap(({ term, field }) =>
-      occurrences(text, term).map((p) => p + field),
-    );
-    const countsSkus = text.length >= 3 || inWords.length === 0;
-    const inSkus = countsSkus ? skus.flatMap((term) => occurrences(text, term)) : [];
-    return Math.min(
-      ...inWords,
-      ...inSkus.map((each) => each + PENALTY.outsideName),
-      ...[0, PENALTY.outsideName].filter(hasParts).map((field) => field + PENALTY.partOfWord),
-    );
   }
 
   private match(q: string) {
@@ -177,20 +154,10 @@ export class Oracle {
     const sums = shown.map(() => 0);
     const meant = new Map<string, string>();
     for (const word of words) {
-      let penalties = terms.map((each) => this.exactPenalty(word, each));
-      if (penalties.every((penalty) => penalty === Infinity)) {
-        const near = terms.map((each) =>
-          each.words.flatMap(({ term, field }) =>
-            corrections(word.text, term).map((correction) => ({ ...correction, field })),
-          ),
-        );
-        penalties = near.map((each) => Math.min(...each.map((c) => c.penalty + c.field)));
-        const least = Math.min(...near.flat().map(({ penalty }) => penalty));
-        if (least === Infinity) return { penalties: new Map<IndexedProduct, number>() };
-        const closest = near.map((each) => each.filter((c) => c.penalty === least));
-        meant.set(word.typed, tally(closest.map((each) => each.map((c) => c.word)))[0]!.value);
-      }
-      penalties.forEach((penalty, at) => (sums[at]! += penalty));
+      const found = matchWord(word, terms);
+      if (!found) return { penalties: new Map<IndexedProduct, number>() };
+      if (found.meant) meant.set(word.typed, found.meant);
+      found.penalties.forEach((penalty, at) => (sums[at]! += penalty));
     }
     const pairs = shown.map((product, at) => [product, sums[at]!] as const);
     return {
@@ -261,7 +228,13 @@ export class Oracle {
       }
       const counts = tally<string | number>(products.map((p) => this.valuesOf(p, facet, others)));
       if (query.facets === 'all' && counts.length === 0 && !always.includes(facet)) continue;
-      facets[facet] = counts.slice(0, MAX_FACET_VALUES).map((each) => ({
+      const chosen: unknown[] =
+        (facet === 'category' ? query.categoryIds : query.filters?.[facet]) ?? [];
+      const isShown = ({ value }: { value: string | number }, at: number) =>
+        at < (query.facetLimit ?? DEFAULT_FACET_LIMIT) ||
+        chosen.includes(value) ||
+        (facet === 'category' && chosen.includes(this.category(value as number)!.parentId));
+      facets[facet] = counts.filter(isShown).map((each) => ({
         ...each,
         ...(facet === 'category' && { name: this.category(each.value as number)!.name }),
       }));
@@ -307,15 +280,4 @@ export class Oracle {
       inStock: variants.some((variant) => this.isInStock(variant)),
     };
   }
-}
-
-/** In how many of the lists each value is; the most frequent first. */
-function tally<Value extends string | number>(lists: Value[][]) {
-  const counts = new Map<Value, number>();
-  for (const value of lists.flatMap((list) => [...new Set(list)])) {
-    counts.set(value, (counts.get(value) ?? 0) + 1);
-  }
-  return [...counts]
-    .map(([value, count]) => ({ value, count }))
-    .sort((a, b) => b.count - a.count || byValue(a.value, b.value));
 }

@@ -7,10 +7,11 @@ import type {
 
 const WORDS = `saddle saddles paddle chain keychain light lights flight helmet helmets helm red blue
   T Shirt t-shirt Gr.49 men's Men’s Łódź Søren Größe ёлка Ελλάς 手机 华为手机壳 ＵＳＢ usb-c C++ 1.5 15
-  100% & 😀 ﬃ waterproof waterproofing a`.split(/\s+/);
+  100% & 😀 ﬃ waterproof waterproofing a 1,000 1000 ml 1½`.split(/\s+/);
 const TYPED =
   `helmt hlemet sadle saddel chian ligth waterprof wtaerprooof tshirt gr49 lodz soren grosse
-  елка ελλασ 机 e sh - % zzzzzz sku-1 u-2 acme oak small group 1 red,blue`.split(/\s+/);
+  елка ελλασ 机 e sh - % zzzzzz sku-1 u-2 acme oak small group 1 red,blue
+  redblue helmeta red-sadle t-shirts 15ml 1.000 1/2`.split(/\s+/);
 const VENDORS = ['Acme', 'acme', 'Bell & Co', 'Ørsted', '华为', null];
 const TAGS = ['new', 'Sale', 'red', 'night light', '50%'];
 const OPTIONS = { Size: ['Small', 'Medium', 'Large'], Color: ['Red', 'Blue', 'Light Green'] };
@@ -120,6 +121,7 @@ export class RandomCatalog {
       offset: this.pick([0, 0, 0, 1, 2]) * limit,
       limit,
       facets: this.oneIn(3) ? 'all' : this.some(FACETS.split(' '), 0, 5),
+      facetLimit: this.pick([1, 3, 100]),
     };
   }
 

@@ -100,6 +100,11 @@ export function routeTests(shops: Shop[]) {
     expect(await found(shop, { q, categoryId: BIKES })).toEqual(names);
   });
 
+  it('ignores the fields that a form left empty', async () => {
+    const empty = 'q=&tag=&minPrice=&categoryId=&inStock=&sort=&option.Fit=&option.Fit=';
+    expect(await found(shop, `${empty}&vendor=&vendor=Capper`)).toEqual(['Beanie']);
+  });
+
   it('forgives a typo, and says so', async () => {
     expect(await search(shop, { q: 'helmt', categoryId: BIKES })).toMatchObject({
       items: [{ name: 'City Helmet' }],
@@ -140,6 +145,7 @@ export function routeTests(shops: Shop[]) {
     ['categoryId.0', 'categoryId=one'],
     ['facets', `facets=${times(31, (n) => `option.o${n}`).join()}`],
     ['facets', 'facets=colour'],
+    ['facetLimit', 'facetLimit=1001'],
     ['minPrice', 'minPrice=-1'],
     ['maxPrice', 'maxPrice=1e3'],
     ['inStock', 'inStock=yes'],

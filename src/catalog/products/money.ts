@@ -46,9 +46,14 @@ export function toStoredPrice(price: string): number {
 
 /** Shows more than the currency's digits only if SQL stored more: it never rounds. */
 export function fromStoredPrice(stored: number, currency: string): string {
-  const figures = String(Math.abs(stored)).padStart(SCALE + 1, '0');
-  const fraction = figures.slice(-SCALE).replace(/0+$/, '').padEnd(currencyDigits(currency), '0');
-  return (stored < 0 ? '-' : '') + decimal(Number(figures.slice(0, -SCALE)), fraction);
+  if (stored < 0) return `-${fromStoredPrice(-stored, currency)}`;
+  let fraction = stored % 10 ** SCALE;
+  const whole = (stored - fraction) / 10 ** SCALE;
+  let digits = SCALE;
+  for (const least = currencyDigits(currency); digits > least && fraction % 10 === 0; digits--) {
+    fraction /= 10;
+  }
+  return decimal(whole, digits === 0 ? '' : String(fraction).padStart(digits, '0'));
 }
 
 function decimal(whole: number, fraction: string): string {

@@ -5,5 +5,6 @@ export const MAX_FILTER_VALUES = 100;
 /** Also the most that `all` gives. */
 export const MAX_FACETS = 30;
 
-/** A facet gives this many of its values, the most frequent. */
-export const MAX_FACET_VALUES = 100;
+/** How many of its most frequent values a facet gives. */
+export const DEFAULT_FACET_LIMIT = 100;
+export const MAX_FACET_LIMIT = 1000;

@@ -58,12 +58,12 @@ export class SearchIndex {
   }
 
   search(query: SearchQuery): SearchResult {
-    return search(this.tables, query);
+    return search(this.beginQuery(), query);
   }
 
   /** Null if the public knows no such category. Undefined if SQL had better answer it. */
   list(request: ListRequest): ListPlace[] | null | undefined {
-    return list(this.tables, request);
+    return list(this.beginQuery(), request);
   }
 
   /** Adds a product, or replaces it. */
@@ -116,6 +116,12 @@ export class SearchIndex {
     );
   }
 
+  private beginQuery(): Tables {
+    const { tables } = this;
+    tables.scratch.reset(tables.products.limit, tables.labels.limit);
+    return tables;
+  }
+
   private applySales(changedSkus: string[]): void {
     const { skus, variants } = this.tables;
     const slots = new Set<number>();
@@ -125,11 +131,11 @@ export class SearchIndex {
         slots.add(slot);
       });
     }
-    for (const slot of slots) variants.updateLowestPrice(slot);
+    for (const slot of slots) variants.updatePriceRange(slot);
   }
 
   private write(slot: number, product: IndexedProduct, isNew: boolean): void {
-    const { products, variants, skus, vocabulary, labels, categories } = this.tables;
+    const { products, variants, skus, names, labels, categories } = this.tables;
     const oldName = isNew ? '' : products.headingOf(slot).name;
     const oldLabels = isNew ? [] : products.labels.get(slot);
     const oldOptions = isNew ? [] : variants.options.get(slot).filter((label) => label !== 0);
@@ -150,7 +156,7 @@ export class SearchIndex {
         product.variants.map(({ sku }) => sku),
       ),
     ];
-    vocabulary.replace('names', slot, oldName, product.name);
+    names.replace(slot, oldName, product.name);
     labels.replace(
       slot,
       oldLabels.concat(oldLinks, oldOptions),

@@ -48,6 +48,7 @@ export interface SearchQuery {
   limit: number;
   /** `category`, `vendor`, `tag`, `price`, `option.NAME` or `attribute.NAME`. */
   facets?: string[] | 'all';
+  facetLimit?: number;
 }
 
 export interface Card {

@@ -1,18 +1,9 @@
+/** Where `toArray` gathers items, so that it need not count them first. */
+let gathered = new Int32Array(0);
+
 /** A set of small integers, one bit each. It grows as they are added. */
 export class Bitset {
   constructor(public blocks: Int32Array = new Int32Array(0)) {}
-
-  /** An empty set that need not grow for the integers below `size`. */
-  static withRoomFor(size: number): Bitset {
-    return new Bitset(new Int32Array((size + 31) >> 5));
-  }
-
-  /** `items` are in rising order. */
-  static of(items: Int32Array): Bitset {
-    const set = Bitset.withRoomFor((items.at(-1) ?? 0) + 1);
-    for (let at = 0; at < items.length; at++) set.add(items[at]!);
-    return set;
-  }
 
   has(item: number): boolean {
     const at = item >> 5;
@@ -37,11 +28,7 @@ export class Bitset {
     return true;
   }
 
-  copy(): Bitset {
-    return new Bitset(this.blocks.slice());
-  }
-
-  /** Changes this set, as `or` and `andNot` do. */
+  /** Changes this set, as `or` does. */
   and({ blocks: other }: Bitset): this {
     const { blocks } = this;
     const shared = Math.min(blocks.length, other.length);
@@ -50,11 +37,23 @@ export class Bitset {
     return this;
   }
 
-  andNot({ blocks: other }: Bitset): this {
+  /** Adds the items of `among` that any of the sets has. It skips where `among` has none. */
+  addFrom(sets: Bitset[], among: Bitset): this {
     const { blocks } = this;
-    const shared = Math.min(blocks.length, other.length);
-    for (let at = 0; at < shared; at++) blocks[at]! &= ~other[at]!;
+    const allowed = among.blocks;
+    const length = Math.min(blocks.length, allowed.length);
+    for (let at = 0; at < length; at++) {
+      if (allowed[at] === 0) continue;
+      let bits = 0;
+      for (let each = 0; each < sets.length; each++) bits |= sets[each]!.blockAt(at);
+      blocks[at]! |= bits & allowed[at]!;
+    }
     return this;
+  }
+
+  /** The bits of the 32 items from `32 * at`. */
+  blockAt(at: number): number {
+    return at < this.blocks.length ? this.blocks[at]! : 0;
   }
 
   or({ blocks: other }: Bitset): this {
@@ -70,34 +69,30 @@ export class Bitset {
     return true;
   }
 
-  count(): number {
-    const { blocks } = this;
-    let count = 0;
-    for (let at = 0; at < blocks.length; at++)
-      if (blocks[at] !== 0) count += countBits(blocks[at]!);
-    return count;
-  }
-
   countIn({ blocks: other }: Bitset): number {
     const { blocks } = this;
     const shared = Math.min(blocks.length, other.length);
     let count = 0;
-    for (let at = 0; at < shared; at++) count += countBits(blocks[at]! & other[at]!);
+    for (let at = 0; at < shared; at++) {
+      if (blocks[at] !== 0) count += countBits(blocks[at]! & other[at]!);
+    }
     return count;
   }
 
-  /** In rising order. */
-  toArray(): Int32Array {
+  /** In rising order, those that all the `others` have too. */
+  toArray(others: Bitset[] = []): Int32Array {
     const { blocks } = this;
-    const items = new Int32Array(this.count());
+    if (gathered.length < 32 * blocks.length) gathered = new Int32Array(36 * blocks.length);
+    const items = gathered;
     let length = 0;
     for (let at = 0; at < blocks.length; at++) {
-      // `bits & -bits` is the lowest bit that is set, and `bits & (bits - 1)` is the rest.
-      for (let bits = blocks[at]!; bits !== 0; bits &= bits - 1) {
-        items[length++] = (at << 5) + 31 - Math.clz32(bits & -bits);
+      let bits = blocks[at]!;
+      for (let each = 0; bits !== 0 && each < others.length; each++) {
+        bits &= others[each]!.blockAt(at);
       }
+      for (; bits !== 0; bits &= bits - 1) items[length++] = (at << 5) + lowestBitOf(bits);
     }
-    return items;
+    return items.slice(0, length);
   }
 
   private grow(length: number): void {
@@ -105,6 +100,11 @@ export class Bitset {
     blocks.set(this.blocks);
     this.blocks = blocks;
   }
+}
+
+/** Its position. `bits & (bits - 1)` is then the rest. */
+export function lowestBitOf(bits: number): number {
+  return 31 - Math.clz32(bits & -bits);
 }
 
 /** Adds neighbouring bits in pairs, then in fours, then in bytes. */

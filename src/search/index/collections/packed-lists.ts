@@ -1,13 +1,7 @@
 type Numbers = Uint8Array | Int32Array | Float64Array;
 
 const PAGE_BITS = 8;
-const SLOTS_PER_PAGE = 1 << PAGE_BITS;
-
-interface Page<Values> {
-  values: Values;
-  /** Where each slot's list begins in `values`, and where the last one ends. */
-  starts: Int32Array;
-}
+const LAST_IN_PAGE = (1 << PAGE_BITS) - 1;
 
 /**
  * A list of numbers for each slot, end to end in typed arrays: 4 bytes of overhead a list, where an
@@ -15,21 +9,27 @@ interface Page<Values> {
  * so there are never gaps to collect, and no change copies more than one page.
  */
 export class PackedLists<Values extends Numbers> {
-  private readonly pages: Page<Values>[] = [];
+  private readonly pages: Values[] = [];
+  /** By slot: where its list ends in its page. */
+  private ends = new Int32Array(0);
 
   constructor(private readonly allocate: (length: number) => Values) {}
 
   /** The array that has the slot's list, from `start(slot)` up to `end(slot)`. */
   values(slot: number): Values {
-    return this.pages[slot >> PAGE_BITS]!.values;
+    return this.pages[slot >> PAGE_BITS]!;
   }
 
   start(slot: number): number {
-    return this.pages[slot >> PAGE_BITS]!.starts[slot & (SLOTS_PER_PAGE - 1)]!;
+    return (slot & LAST_IN_PAGE) === 0 ? 0 : this.ends[slot - 1]!;
   }
 
   end(slot: number): number {
-    return this.pages[slot >> PAGE_BITS]!.starts[(slot & (SLOTS_PER_PAGE - 1)) + 1]!;
+    return this.ends[slot]!;
+  }
+
+  lengthOf(slot: number): number {
+    return this.end(slot) - this.start(slot);
   }
 
   /** A copy of the list. */
@@ -42,11 +42,9 @@ export class PackedLists<Values extends Numbers> {
 
   /** True if the list was another before. */
   set(slot: number, list: ArrayLike<number>): boolean {
-    while (this.pages.length <= slot >> PAGE_BITS) {
-      this.pages.push({ values: this.allocate(0), starts: new Int32Array(SLOTS_PER_PAGE + 1) });
-    }
+    while (this.pages.length <= slot >> PAGE_BITS) this.addPage();
     if (this.holds(slot, list)) return false;
-    const growth = list.length - (this.end(slot) - this.start(slot));
+    const growth = list.length - this.lengthOf(slot);
     if (growth !== 0) this.moveListsAfter(slot, growth);
     this.values(slot).set(list, this.start(slot));
     return true;
@@ -55,27 +53,36 @@ export class PackedLists<Values extends Numbers> {
   private holds(slot: number, list: ArrayLike<number>): boolean {
     const values = this.values(slot);
     const start = this.start(slot);
-    if (this.end(slot) - start !== list.length) return false;
+    if (this.lengthOf(slot) !== list.length) return false;
     for (let at = 0; at < list.length; at++) if (values[start + at] !== list[at]) return false;
     return true;
   }
 
+  private addPage(): void {
+    const pages = this.pages.push(this.allocate(0));
+    if (pages << PAGE_BITS <= this.ends.length) return;
+    const ends = new Int32Array((pages + (pages >> 3)) << PAGE_BITS);
+    ends.set(this.ends);
+    this.ends = ends;
+  }
+
   private moveListsAfter(slot: number, distance: number): void {
-    const page = this.pages[slot >> PAGE_BITS]!;
-    const { values, starts } = page;
-    const end = this.end(slot);
-    const used = starts[SLOTS_PER_PAGE]!;
+    const { ends } = this;
+    const values = this.values(slot);
+    const last = slot | LAST_IN_PAGE;
+    const [end, used] = [ends[slot]!, ends[last]!];
     const needed = used + distance;
-    if (needed > values.length || 2 * needed < values.length) {
-      page.values = this.allocate(needed + (needed >> 3));
-      page.values.set(values.subarray(0, this.start(slot)));
-      page.values.set(values.subarray(end, used), end + distance);
+    // A build fills a page slot by slot. The page grows in large steps, and is trimmed at the last.
+    if (slot === last || needed > values.length || 4 * needed + 256 < values.length) {
+      const spare = slot === last ? 0 : end === used ? needed + 256 : needed >> 4;
+      const page = (this.pages[slot >> PAGE_BITS] = this.allocate(needed + spare));
+      page.set(values.subarray(0, this.start(slot)));
+      page.set(values.subarray(end, used), end + distance);
     } else if (end < used) {
       values.copyWithin(end + distance, end, used);
     }
-    for (let at = (slot & (SLOTS_PER_PAGE - 1)) + 1; at <= SLOTS_PER_PAGE; at++) {
-      starts[at]! += distance;
-    }
+    if (end === used) ends.fill(needed, slot, last + 1);
+    else for (let at = slot; at <= last; at++) ends[at]! += distance;
   }
 }
 

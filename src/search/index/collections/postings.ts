@@ -4,7 +4,7 @@ import { SortedList } from './sorted-list.js';
 const SHORTEST_BITSET = 256;
 
 /**
- * The slots of the products that have a label. They are a list while they are few, and a bitset
+ * The slots of the products that have a label or a letter. They are a list while they are few, and a bitset
  * once that is smaller: from one product in 32, as with a colour or a size.
  */
 export class Postings {
@@ -36,6 +36,11 @@ export class Postings {
   addTo(set: Bitset): void {
     if (this.slots instanceof Bitset) set.or(this.slots);
     else this.slots.addTo(set);
+  }
+
+  /** How many steps `countIn` takes. */
+  get steps(): number {
+    return this.slots instanceof Bitset ? this.slots.blocks.length : this.length;
   }
 
   countIn(set: Bitset): number {

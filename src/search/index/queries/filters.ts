@@ -1,4 +1,4 @@
-import { Bitset } from '../collections/bitset.js';
+import type { Bitset } from '../collections/bitset.js';
 import type { Tables } from '../tables/tables.js';
 import type { SearchQuery } from '../types.js';
 import { VariantFilter } from './variant-filter.js';
@@ -34,30 +34,29 @@ export class Filters {
 
   /** Applies them all, but for that of the facet `except`. */
   select(candidates: Bitset, except?: string): Selection {
-    const products = candidates.copy();
-    for (const [facet, passing] of this.products) if (facet !== except) products.and(passing);
+    const sets: Bitset[] = [];
+    for (const [facet, passing] of this.products) if (facet !== except) sets.push(passing);
 
     const { inStock, onSale } = this.query;
     const conditions = except === 'price' ? { inStock, onSale } : this.query;
     const options = [...this.optionLabels].filter(([facet]) => facet !== except);
     const variants = new VariantFilter(
-      this.tables.variants,
+      this.tables,
       conditions,
       options.map(([, labels]) => labels),
-      this.tables.labels.limit,
     );
-    return { slots: variants.narrow(products.toArray()), variants };
+    return { slots: variants.narrow(candidates.toArray(sets)), variants };
   }
 
   private addCategories(ids: number[]): void {
-    const products = new Bitset();
-    for (const id of new Set(ids)) products.or(this.tables.categories.productsIn(id));
+    const products = this.tables.scratch.set();
+    for (const id of new Set(ids)) this.tables.categories.addProductsTo(products, id);
     this.products.set('category', products);
   }
 
   private addValues(facet: string, values: string[]): void {
     const labels = values.flatMap((value) => this.tables.labels.find(facet, value) ?? []);
-    const products = Bitset.withRoomFor(this.tables.products.limit);
+    const products = this.tables.scratch.set();
     for (const label of new Set(labels)) label.products.addTo(products);
     this.products.set(facet, products);
     if (isOption(facet))

@@ -1,16 +1,16 @@
-import { Bitset } from '../collections/bitset.js';
 import { firstOf } from '../collections/first-of.js';
-import { MAX_FACET_VALUES } from '../limits.js';
+import { MAX_FILTER_VALUES } from '../limits.js';
 import type { Tables } from '../tables/tables.js';
 import type { FacetValue } from '../types.js';
 import { isOption, type Selection } from './filters.js';
 
-/** Reading one product's labels takes about as long as testing this many entries of postings. */
-const COST_OF_READING = 32;
+// In steps through postings: reading one product's labels, and beginning on one label's postings.
+const COST_OF_PRODUCT = 12;
+const COST_OF_LABEL = 8;
 
 /** How many of the selected products have each label, of some facets and perhaps of others. */
 export class LabelCounts {
-  private readonly counts: Float64Array;
+  private readonly counts: Int32Array;
   /** By label: the last product counted, plus 1. A product counts once, however often it has it. */
   private readonly lastCounted: Int32Array;
   private readonly counted: number[] = [];
@@ -20,19 +20,16 @@ export class LabelCounts {
     private readonly selection: Selection,
     facets: string[],
   ) {
-    this.counts = new Float64Array(tables.labels.limit);
-    this.lastCounted = new Int32Array(tables.labels.limit);
-    const { slots, variants } = selection;
+    this.counts = tables.scratch.zeros(tables.labels.limit);
+    this.lastCounted = tables.scratch.zeros(tables.labels.limit);
     const options = facets.filter(isOption);
     const others = facets.filter((facet) => facet !== 'category' && !isOption(facet));
-    const isQuickerByLabel = ({ length }: string[]): boolean =>
-      length * tables.products.limit < slots.length * COST_OF_READING;
 
     if (facets.includes('category')) this.countCategories();
-    if (isQuickerByLabel(others)) this.countByLabel(others);
-    else if (others.length > 0) this.countByProduct();
+    if (this.isQuickerByLabel(others)) this.countByLabel(others);
+    else this.countByProduct();
     // Postings do not say which of a product's variants has the option.
-    if (isQuickerByLabel(options) && variants.acceptsAll) this.countByLabel(options);
+    if (selection.variants.acceptsAll && this.isQuickerByLabel(options)) this.countByLabel(options);
     else if (options.length > 0) this.countByVariant();
   }
 
@@ -49,22 +46,47 @@ export class LabelCounts {
     return facets;
   }
 
-  /** The most frequent of some labels of one facet. Equal counts go by value. */
-  mostFrequent(numbers: number[]): FacetValue[] {
+  /**
+   * The most frequent of some labels of one facet, and then of the rest those that are `chosen`.
+   * Equal counts go by value.
+   */
+  mostFrequent(
+    numbers: number[],
+    limit: number,
+    chosen?: (number: number) => boolean,
+  ): FacetValue[] {
     const { labels } = this.tables;
     const breakTie = (a: number, b: number): number =>
-      labels.get(a).value < labels.get(b).value ? -1 : 1;
+      a === b ? 0 : labels.get(a).value < labels.get(b).value ? -1 : 1;
     const order = { keys: this.counts, sign: -1, breakTie };
-    return firstOf(new Int32Array(numbers), MAX_FACET_VALUES, order).map((number) => {
+    let shown = firstOf(numbers, limit, order);
+    if (chosen && numbers.length > limit) {
+      const extra = firstOf(numbers.filter(chosen), limit + MAX_FILTER_VALUES, order);
+      shown = [...new Set([...shown, ...extra])];
+    }
+    return shown.map((number) => {
       const { value, text, isPublicCategory } = labels.get(number);
       const count = this.counts[number]!;
       return isPublicCategory ? { value, name: text, count } : { value, count };
     });
   }
 
+  private isQuickerByLabel(facets: string[]): boolean {
+    let left = this.selection.slots.length * COST_OF_PRODUCT;
+    for (const facet of facets) {
+      for (const { products } of this.tables.labels.valuesOf(facet)) {
+        left -= COST_OF_LABEL + products.steps;
+        if (left < 0) return false;
+      }
+    }
+    return true;
+  }
+
   private countByLabel(facets: string[]): void {
     if (facets.length === 0) return;
-    const selected = Bitset.of(this.selection.slots);
+    const { slots } = this.selection;
+    const selected = this.tables.scratch.set();
+    for (let at = 0; at < slots.length; at++) selected.add(slots[at]!);
     for (const facet of facets) {
       for (const { number, products } of this.tables.labels.valuesOf(facet)) {
         this.add(number, products.countIn(selected));
@@ -91,7 +113,7 @@ export class LabelCounts {
     const { slots } = this.selection;
     const { categories: tree, products, labels } = this.tables;
     const links = products.categories;
-    const soleCounts = new Int32Array(labels.limit);
+    const soleCounts = this.tables.scratch.zeros(labels.limit);
     const soleCategories: number[] = [];
     for (let each = 0; each < slots.length; each++) {
       const slot = slots[each]!;
@@ -116,18 +138,13 @@ export class LabelCounts {
   /** Only the variants that pass: a size that has sold out is not counted as in stock. */
   private countByVariant(): void {
     const { slots, variants } = this.selection;
-    const { options, prices } = this.tables.variants;
+    const { options } = this.tables.variants;
     for (let each = 0; each < slots.length; each++) {
       const slot = slots[each]!;
       const numbers = options.values(slot);
-      const start = options.start(slot);
-      const length = options.end(slot) - start;
-      if (length === 0) continue;
-      const width = (length / (prices.end(slot) - prices.start(slot))) | 0;
-      for (let at = variants.next(slot, 0); at >= 0; at = variants.next(slot, at + 1)) {
-        for (let option = 0; option < width; option++) {
-          const label = numbers[start + at * width + option]!;
-          if (label !== 0) this.count(label, slot);
+      for (let found = variants.find(slot) - 1; found >= 0; found--) {
+        for (let at = variants.optionStarts[found]!; numbers[at] !== 0; at++) {
+          this.count(numbers[at]!, slot);
         }
       }
     }

@@ -41,15 +41,20 @@ export function list(tables: Tables, request: ListRequest): ListPlace[] | null |
 }
 
 function candidatesOf(tables: Tables, { categoryId }: ListRequest, words: string[]): Bitset {
-  const candidates = tables.products.searchable.copy();
-  if (categoryId !== undefined) candidates.and(tables.categories.productsIn(categoryId));
+  let candidates = tables.products.searchable;
+  if (categoryId !== undefined) {
+    const inCategory = tables.scratch.set();
+    tables.categories.addProductsTo(inCategory, categoryId);
+    candidates = inCategory.and(candidates);
+  }
   const texts = words.flatMap((word) => [
     ...wordsOf(word).map(({ text }) => text),
     ...signsIn(word),
   ]);
   for (const text of new Set(texts)) {
     const matches = new Matches(tables, ['vendor', 'tag']).addWord(text).addSkus(text, candidates);
-    if (candidates.and(matches.products()).isEmpty()) break;
+    candidates = matches.products(candidates);
+    if (candidates.isEmpty()) break;
   }
   return candidates;
 }

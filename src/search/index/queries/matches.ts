@@ -1,10 +1,10 @@
-import { Bitset } from '../collections/bitset.js';
+import type { Bitset } from '../collections/bitset.js';
 import type { Tables } from '../tables/tables.js';
 import type { Term } from '../tables/vocabulary.js';
 import { NO_MATCH, PENALTY, penaltyOf } from '../text/match.js';
 
-/** Most SKUs have a shorter word, so they are not read just to rank a product that matches anyway. */
-const SHORTEST_RANKED_IN_SKUS = 3;
+/** Many SKUs have a word of two letters, so they are not read just to rank what matches anyway. */
+const UNRANKED_IN_SKUS = 2;
 
 /** The products that one word matches, in a set for each penalty. A product may be in several. */
 export class Matches {
@@ -18,29 +18,53 @@ export class Matches {
 
   /** Adds those that have the word in their name or labels, with a penalty of at most `worst`. */
   addWord(word: string, worst = Number.MAX_VALUE): this {
-    for (const term of this.tables.vocabulary.mayContain(word)) {
+    const { names, labels } = this.tables;
+    if (word.length === 1) {
+      for (const [penalty, products] of names.letters.find(word)) {
+        if (penalty <= worst) products.addTo(this.with(penalty));
+      }
+    } else {
+      for (const term of names.vocabulary.mayContain(word)) {
+        const penalty = penaltyOf(word, term.text);
+        if (penalty <= worst) this.addNames(term, penalty);
+      }
+    }
+    for (const term of labels.vocabulary.mayContain(word)) {
       const penalty = penaltyOf(word, term.text);
-      if (penalty <= worst) this.addTerm(term, penalty);
+      if (penalty <= worst) this.addLabels(term, penalty);
     }
     return this;
   }
 
-  addTerm({ names, labels }: Term, penalty: number): void {
-    if (names.length > 0) names.addTo(this.with(penalty));
-    for (let at = 0; at < labels.length; at++) {
-      const { facet, products } = this.tables.labels.get(labels.items[at]!);
+  /** Takes a term of the names. */
+  addNames({ owners }: Term, penalty: number): void {
+    owners.addTo(this.with(penalty));
+  }
+
+  /** Takes a term of the labels. A category's name also finds the products below it. */
+  addLabels({ owners }: Term, penalty: number): void {
+    const { labels, categories } = this.tables;
+    const set = this.with(penalty + PENALTY.outsideName);
+    for (let at = 0; at < owners.length; at++) {
+      const { facet, value, products } = labels.get(owners.items[at]!);
       if (this.facets && !this.facets.includes(facet)) continue;
-      products.addTo(this.with(penalty + PENALTY.outsideName));
+      if (facet === 'category') categories.addProductsTo(set, value as number);
+      else products.addTo(set);
     }
   }
 
   /** Adds those that have the word in a SKU. It must read each, so it keeps to those `among`. */
   addSkus(word: string, among: Bitset): this {
     const { skus } = this.tables;
-    const candidates = skus.mayContain(word).and(among);
-    if (word.length < SHORTEST_RANKED_IN_SKUS) candidates.andNot(this.products());
-    for (const slot of candidates.toArray()) {
-      const penalty = penaltyOf(word, skus.terms[slot]!);
+    if (word.length === 1) {
+      for (const [penalty, products] of skus.letters.find(word)) {
+        products.addTo(this.with(penalty + PENALTY.outsideName));
+      }
+      return this;
+    }
+    const skipped = word.length === UNRANKED_IN_SKUS ? this.products(among) : undefined;
+    for (const slot of skus.mayContain(word, among)) {
+      const penalty = skipped?.has(slot) ? NO_MATCH : penaltyOf(word, skus.terms[slot]!);
       if (penalty !== NO_MATCH) this.with(penalty + PENALTY.outsideName).add(slot);
     }
     return this;
@@ -49,18 +73,21 @@ export class Matches {
   /** The set for one penalty, to add to. */
   with(penalty: number): Bitset {
     let products = this.byPenalty.get(penalty);
-    if (!products) {
-      products = Bitset.withRoomFor(this.tables.products.limit);
-      this.byPenalty.set(penalty, products);
-    }
+    if (!products) this.byPenalty.set(penalty, (products = this.tables.scratch.set()));
     return products;
   }
 
-  /** A new set of those with a penalty of at most `worst`. */
-  products(worst = Infinity): Bitset {
-    const all = Bitset.withRoomFor(this.tables.products.limit);
-    for (const [penalty, products] of this.byPenalty) if (penalty <= worst) all.or(products);
-    return all;
+  /** A new set of those `among` that have a penalty of at most `worst`. */
+  products(among: Bitset, worst = Infinity): Bitset {
+    const sets: Bitset[] = [];
+    for (const [penalty, products] of this.byPenalty) if (penalty <= worst) sets.push(products);
+    const all = this.tables.scratch.set();
+    return sets.length > 0 ? all.addFrom(sets, among) : all;
+  }
+
+  countIn(among: Bitset): number {
+    const [only, ...others] = this.byPenalty.values();
+    return (only && others.length === 0 ? only : this.products(among)).countIn(among);
   }
 
   /** Adds each product's least penalty to its sum. */

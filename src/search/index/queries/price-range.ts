@@ -5,13 +5,14 @@ import type { Selection } from './filters.js';
 
 /** Of the variants that pass. Each end is written in the currency of the oldest product there. */
 export function priceRangeOf(tables: Tables, { slots, variants }: Selection): PriceRange {
-  const { prices } = tables.variants;
+  const { prices, lowestPrices, highestPrices } = tables.variants;
   const ids = tables.products.ids.values;
   let [min, minSlot, max, maxSlot] = [Infinity, -1, -Infinity, -1];
   for (let each = 0; each < slots.length; each++) {
     const slot = slots[each]!;
-    for (let at = variants.next(slot, 0); at >= 0; at = variants.next(slot, at + 1)) {
-      const price = prices.values(slot)[prices.start(slot) + at]!;
+    if (lowestPrices.values[slot]! > min && highestPrices.values[slot]! < max) continue;
+    for (let at = 0, count = variants.find(slot); at < count; at++) {
+      const price = prices.values(slot)[prices.start(slot) + variants.positions[at]!]!;
       if (price < min || (price === min && ids[slot]! < ids[minSlot]!)) {
         min = price;
         minSlot = slot;

@@ -19,12 +19,12 @@ export function search(tables: Tables, query: SearchQuery): SearchResult {
     sort === 'relevance'
       ? byRelevance(tables, result.slots, matches)
       : orderOf(tables.products, sort, tables.variants.lowestPrices);
-  const page = firstOf(result.slots, offset + limit, order).slice(offset);
+  const page = firstOf(result.slots, offset + limit, order, offset);
 
   return {
     total: result.slots.length,
     items: page.map((slot) => cardOf(tables, slot)),
-    facets: countFacets(tables, query.facets ?? [], {
+    facets: countFacets(tables, query, {
       result,
       filtered: filters.facets(),
       without: (facet) => filters.select(products, facet),

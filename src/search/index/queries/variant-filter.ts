@@ -1,3 +1,4 @@
+import type { Tables } from '../tables/tables.js';
 import { IN_STOCK, ON_SALE, type Variants } from '../tables/variants.js';
 import type { SearchQuery } from '../types.js';
 
@@ -6,32 +7,40 @@ export type VariantConditions = Pick<SearchQuery, 'minPrice' | 'maxPrice' | 'inS
 /** The conditions that one and the same variant must meet. */
 export class VariantFilter {
   readonly acceptsAll: boolean;
+  /** Of each variant that `find` last found: its position, and where its labels begin in `options`. */
+  readonly positions: number[] = [];
+  readonly optionStarts: number[] = [];
+
+  private readonly testsPrice: boolean;
+  private readonly testsOffer: boolean;
   /** Whether it asks more than that a product has one option's value, which postings tell. */
   private readonly narrows: boolean;
+  private readonly variants: Variants;
   private readonly minPrice: number;
   private readonly maxPrice: number;
   private readonly testedFlags: number;
   private readonly wantedFlags: number;
   /** By label: 1 if a filter on an option accepts it. */
-  private readonly isWanted: Uint8Array;
+  private readonly isWanted: Int32Array;
   private readonly optionCount: number;
 
   /** `options` has, for each option that is filtered, the labels that it accepts. */
   constructor(
-    private readonly variants: Variants,
+    { variants, labels, scratch }: Tables,
     { minPrice, maxPrice, inStock, onSale }: VariantConditions,
     options: number[][],
-    labelLimit: number,
   ) {
+    this.variants = variants;
     this.minPrice = minPrice ?? -Infinity;
     this.maxPrice = maxPrice ?? Infinity;
     this.testedFlags = flagsOf(inStock !== undefined, onSale !== undefined);
     this.wantedFlags = flagsOf(inStock, onSale);
     this.optionCount = options.length;
-    this.isWanted = new Uint8Array(options.length > 0 ? labelLimit : 0);
-    for (const labels of options) for (const label of labels) this.isWanted[label] = 1;
-    const hasPrice = minPrice !== undefined || maxPrice !== undefined;
-    this.narrows = hasPrice || this.testedFlags !== 0 || options.length > 1;
+    this.isWanted = scratch.zeros(labels.limit);
+    for (const label of options.flat()) this.isWanted[label] = 1;
+    this.testsPrice = minPrice !== undefined || maxPrice !== undefined;
+    this.testsOffer = this.testsPrice || this.testedFlags !== 0;
+    this.narrows = this.testsOffer || options.length > 1;
     this.acceptsAll = !this.narrows && options.length === 0;
   }
 
@@ -40,35 +49,37 @@ export class VariantFilter {
     if (!this.narrows) return slots;
     let length = 0;
     for (let at = 0; at < slots.length; at++) {
-      if (this.next(slots[at]!, 0) >= 0) slots[length++] = slots[at]!;
+      if (this.find(slots[at]!, 1) > 0) slots[length++] = slots[at]!;
     }
     return slots.subarray(0, length);
   }
 
-  /** The position of a product's first such variant from `position` on, or -1. */
-  next(slot: number, position: number): number {
-    const { prices, flags } = this.variants;
-    const start = prices.start(slot);
-    const count = prices.end(slot) - start;
-    if (this.acceptsAll) return position < count ? position : -1;
-    for (; position < count; position++) {
-      const price = prices.values(slot)[start + position]!;
-      if (price < this.minPrice || price > this.maxPrice) continue;
-      if ((flags.values(slot)[start + position]! & this.testedFlags) !== this.wantedFlags) continue;
-      if (this.optionCount === 0 || this.hasOptions(slot, position, count)) return position;
-    }
-    return -1;
-  }
-
-  /** A variant has one value for each option, so it is enough to count those that are wanted. */
-  private hasOptions(slot: number, position: number, variantCount: number): boolean {
+  /** Finds up to `most` of a product's variants that pass, and says how many. See `positions`. */
+  find(slot: number, most = Infinity): number {
     const { options } = this.variants;
     const labels = options.values(slot);
-    const width = ((options.end(slot) - options.start(slot)) / variantCount) | 0;
-    const start = options.start(slot) + position * width;
-    let wanted = 0;
-    for (let at = start; at < start + width; at++) wanted += this.isWanted[labels[at]!]!;
-    return wanted === this.optionCount;
+    const end = options.end(slot);
+    let count = 0;
+    for (let at = options.start(slot), position = 0; at < end && count < most; at++, position++) {
+      const start = at;
+      // A variant has one value for each option, so it is enough to count those that are wanted.
+      let wanted = 0;
+      for (; labels[at] !== 0; at++) wanted += this.isWanted[labels[at]!]!;
+      if (wanted < this.optionCount || (this.testsOffer && !this.hasOffer(slot, position)))
+        continue;
+      this.positions[count] = position;
+      this.optionStarts[count++] = start;
+    }
+    return count;
+  }
+
+  private hasOffer(slot: number, position: number): boolean {
+    const { prices, flags } = this.variants;
+    const at = flags.start(slot) + position;
+    if ((flags.values(slot)[at]! & this.testedFlags) !== this.wantedFlags) return false;
+    if (!this.testsPrice) return true;
+    const price = prices.values(slot)[at]!;
+    return price >= this.minPrice && price <= this.maxPrice;
   }
 }
 

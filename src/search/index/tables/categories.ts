@@ -46,21 +46,22 @@ export class Categories {
     return label < this.parents.length ? this.parents[label]! : 0;
   }
 
-  /** The products in a public category or below it. The caller must not change the set. */
-  productsIn(id: number): Bitset {
+  /** Adds the products in a public category, or below it, to the set. */
+  addProductsTo(set: Bitset, id: number): void {
     const kept = this.subtrees.get(id);
-    if (kept) return kept;
-    const products = new Bitset();
+    if (kept) return void set.or(kept);
     const subtree = this.has(id) ? [id] : [];
     // The loop also visits what it appends.
     for (const each of subtree) {
-      this.labels.find('category', each)!.products.addTo(products);
       for (const child of this.children.get(each) ?? []) {
         if (this.has(child.id)) subtree.push(child.id);
       }
     }
-    if (subtree.length > LARGE_SUBTREE) this.subtrees.set(id, products);
-    return products;
+    const products = subtree.length > LARGE_SUBTREE ? new Bitset() : set;
+    for (const each of subtree) this.labels.find('category', each)!.products.addTo(products);
+    if (products === set) return;
+    this.subtrees.set(id, products);
+    set.or(products);
   }
 
   /** The ids of the public categories among these labels, and of all above them. */

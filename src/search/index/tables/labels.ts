@@ -1,6 +1,7 @@
 import { Numbered } from '../collections/numbered.js';
 import { Postings } from '../collections/postings.js';
-import type { Vocabulary } from './vocabulary.js';
+import { termsOf } from '../text/words.js';
+import { Vocabulary } from './vocabulary.js';
 
 /** One value of one facet: a vendor, a tag, a category, "Red" of `option.Color`. */
 export interface Label {
@@ -17,10 +18,10 @@ export interface Label {
 
 /** The labels that products have. Products refer to them by number, and share their text. */
 export class Labels {
+  readonly vocabulary = new Vocabulary();
+
   private readonly labels = new Numbered<Label>();
   private readonly byFacet = new Map<string, Map<Label['value'], Label>>();
-
-  constructor(private readonly vocabulary: Vocabulary) {}
 
   /** Every label's number is below this. None is 0. */
   get limit(): number {
@@ -49,7 +50,8 @@ export class Labels {
   }
 
   setText(label: Label, text: string): void {
-    this.vocabulary.replace('labels', label.number, label.text, text);
+    if (label.text === text) return;
+    this.vocabulary.replace(label.number, termsOf(label.text), termsOf(text));
     label.text = text;
   }
 

@@ -28,10 +28,11 @@ export class Variants {
   readonly prices = new PackedLists((length) => new Float64Array(length));
   /** At the same positions as `prices`. */
   readonly flags = new PackedLists((length) => new Uint8Array(length));
-  /** The labels of the options: equally many for each of a product's variants, filled up with 0. */
+  /** The labels of each variant's options, and after each variant a 0. */
   readonly options = new PackedLists((length) => new Int32Array(length));
-  /** The lowest of each product, or 0 if it has no variants. */
+  /** Of each product, or 0 if it has no variants. */
   readonly lowestPrices = new Column();
+  readonly highestPrices = new Column();
   readonly lowestRegularPrices = new Column();
 
   sales: SaleTerms = { prices: new Map(), withheld: new Set() };
@@ -41,12 +42,11 @@ export class Variants {
 
   /** True if the lowest regular price was another before. */
   set(slot: number, variants: IndexedVariant[], optionLabels: number[][]): boolean {
-    const width = optionLabels.reduce((most, { length }) => Math.max(most, length), 0);
     const options: number[] = [];
     const listPrices: number[] = [];
     variants.forEach(({ price, compareAtPrice }, position) => {
       listPrices.push(price, compareAtPrice ?? NO_PRICE);
-      for (let at = 0; at < width; at++) options.push(optionLabels[position]![at] ?? 0);
+      options.push(...optionLabels[position]!, 0);
     });
     const prices = variants.map(({ price }) => price);
     this.options.set(slot, options);
@@ -57,9 +57,9 @@ export class Variants {
       variants.map(({ inStock }) => (inStock ? HAS_STOCK : 0)),
     );
 
-    const isChanged = this.lowestRegularPrices.set(slot, this.lowestPriceOf(slot));
+    const isChanged = this.lowestRegularPrices.set(slot, lowestOf(prices));
     variants.forEach(({ sku }, position) => this.applySales(slot, position, sku));
-    this.updateLowestPrice(slot);
+    this.updatePriceRange(slot);
     return isChanged;
   }
 
@@ -73,7 +73,7 @@ export class Variants {
     return true;
   }
 
-  /** Works out a variant's price and flags anew. Call `updateLowestPrice` when all are done. */
+  /** Works out a variant's price and flags anew. Call `updatePriceRange` when all are done. */
   applySales(slot: number, position: number, sku: string): void {
     const [regular, compareAt] = this.listPricesOf(slot, position);
     const salePrice = this.sales.prices.get(sku);
@@ -86,18 +86,26 @@ export class Variants {
     if (salePrice !== undefined || compareAt > regular) flags[at]! |= ON_SALE;
   }
 
-  updateLowestPrice(slot: number): void {
-    this.lowestPrices.set(slot, this.lowestPriceOf(slot));
+  updatePriceRange(slot: number): void {
+    const prices = this.prices.get(slot);
+    this.lowestPrices.set(slot, lowestOf(prices));
+    this.highestPrices.set(
+      slot,
+      prices.reduce((a, b) => Math.max(a, b), prices[0] ?? 0),
+    );
   }
 
   offerOf(slot: number): Offer {
-    const prices = this.prices.get(slot);
-    const inStock = this.flags.get(slot).some((flags) => flags & IN_STOCK);
-    if (prices.length === 0)
-      return { minPrice: null, maxPrice: null, compareAtPrice: null, inStock };
+    const [start, end] = [this.prices.start(slot), this.prices.end(slot)];
+    if (start === end)
+      return { minPrice: null, maxPrice: null, compareAtPrice: null, inStock: false };
+    const flags = this.flags.values(slot);
+    let inStock = false;
+    for (let at = start; at < end && !inStock; at++) inStock = (flags[at]! & IN_STOCK) !== 0;
     const minPrice = this.lowestPrices.values[slot]!;
-    const maxPrice = prices.reduce((a, b) => Math.max(a, b));
-    const [regular, compareAt] = this.listPricesOf(slot, prices.indexOf(minPrice));
+    const maxPrice = this.highestPrices.values[slot]!;
+    const cheapest = this.prices.values(slot).indexOf(minPrice, start) - start;
+    const [regular, compareAt] = this.listPricesOf(slot, cheapest);
     const before = minPrice < regular ? Math.max(regular, compareAt) : compareAt;
     return { minPrice, maxPrice, compareAtPrice: before === NO_PRICE ? null : before, inStock };
   }
@@ -107,9 +115,8 @@ export class Variants {
     const at = this.listPrices.start(slot) + 2 * position;
     return [values[at]!, values[at + 1]!];
   }
+}
 
-  private lowestPriceOf(slot: number): number {
-    const prices = this.prices.get(slot);
-    return prices.reduce((a, b) => Math.min(a, b), prices[0] ?? 0);
-  }
+function lowestOf(prices: number[]): number {
+  return prices.reduce((a, b) => Math.min(a, b), prices[0] ?? 0);
 }

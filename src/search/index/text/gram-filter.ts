@@ -1,4 +1,4 @@
-import { Bitset } from '../collections/bitset.js';
+import { lowestBitOf, type Bitset } from '../collections/bitset.js';
 import { JOINT_CODE, SPACE_CODE } from './match.js';
 
 const ROW_BITS = 8;
@@ -22,7 +22,7 @@ export class GramFilter {
   add(number: number, text: string): void {
     const at = number >> 5;
     if (at >= this.blockCount) this.grow(at + (at >> 3) + 1);
-    for (const row of rowsOf(text, 3)) {
+    for (const row of rowsOf(text, 1, 3)) {
       const blocks = this.rows[row]!;
       if ((blocks[at]! & (1 << number)) === 0) this.sizes[row]!++;
       blocks[at]! |= 1 << number;
@@ -36,51 +36,43 @@ export class GramFilter {
     });
   }
 
-  mayContain(word: string): Bitset {
-    const found = new Int32Array(this.blockCount);
-    this.addCandidates(word, found);
-    return new Bitset(found);
+  mayContain(word: string, among?: Bitset): number[] {
+    const rows = this.rarestRows(rowsOf(word, 1, 3));
+    const [first, second = first, third = first] = rows as [Int32Array, ...Int32Array[]];
+    const numbers: number[] = [];
+    for (let at = 0; at < first.length; at++) {
+      let bits = first[at]! & second[at]! & third[at]!;
+      if (bits === 0) continue;
+      if (among) bits &= among.blockAt(at);
+      for (let row = 3; bits !== 0 && row < rows.length; row++) bits &= rows[row]![at]!;
+      for (; bits !== 0; bits &= bits - 1) numbers.push((at << 5) + lowestBitOf(bits));
+    }
+    return numbers;
   }
 
   /**
    * Cut the word into one piece more than it has typos, with a letter left out between pieces. No
-   * typo, not even a swap, touches two pieces, so the text has one of them as it is. It also has
-   * all the word's letters, but for one a typo. It allows for one typo or two.
+   * typo, not even a swap, touches two pieces, so the text has one of them as it is. Each typo also
+   * costs the text at most one of the word's letters, and three of its pairs of letters.
    */
-  mayNearlyContain(word: string, typos: number): Bitset {
-    const found = new Int32Array(this.blockCount);
+  mayNearlyContain(word: string, typos: number): number[] {
     const cut = (piece: number): number => Math.floor((piece * (word.length + 1)) / (typos + 1));
+    const found = new Int32Array(this.blockCount);
     for (let piece = 0; piece <= typos; piece++) {
-      this.addCandidates(word.slice(cut(piece), cut(piece + 1) - 1), found);
+      const rows = this.rarestRows(rowsOf(word.slice(cut(piece), cut(piece + 1) - 1), 1, 3));
+      const [first, second = first, third = first] = rows as [Int32Array, ...Int32Array[]];
+      for (let at = 0; at < found.length; at++) found[at]! |= first[at]! & second[at]! & third[at]!;
     }
-    const letters = this.rarestRows(rowsOf(word, 1));
+    const letters = this.rarestRows(rowsOf(word, 1, 1));
+    const pairs = this.rarestRows(rowsOf(word, 2, 2));
+    const numbers: number[] = [];
     for (let at = 0; at < found.length; at++) {
-      if (found[at] === 0) continue;
-      // The texts that lack at least one, two and three of the letters.
-      let one = 0;
-      let two = 0;
-      let three = 0;
-      for (let letter = 0; letter < letters.length; letter++) {
-        const lacking = ~letters[letter]![at]!;
-        three |= two & lacking;
-        two |= one & lacking;
-        one |= lacking;
-      }
-      found[at]! &= ~(typos === 1 ? two : three);
+      let bits = found[at]!;
+      if (bits !== 0) bits &= ~lackingMoreThan(typos, letters, at);
+      if (bits !== 0) bits &= ~lackingMoreThan(3 * typos, pairs, at);
+      for (; bits !== 0; bits &= bits - 1) numbers.push((at << 5) + lowestBitOf(bits));
     }
-    return new Bitset(found);
-  }
-
-  private addCandidates(word: string, found: Int32Array): void {
-    const rows = this.rarestRows(rowsOf(word, 3));
-    const first = rows[0]!;
-    const second = rows[1] ?? first;
-    const third = rows[2] ?? first;
-    for (let at = 0; at < found.length; at++) {
-      let bits = first[at]! & second[at]! & third[at]!;
-      for (let row = 3; bits !== 0 && row < rows.length; row++) bits &= rows[row]![at]!;
-      if (bits !== 0) found[at]! |= bits;
-    }
+    return numbers;
   }
 
   private rarestRows(rows: number[]): Int32Array[] {
@@ -98,8 +90,25 @@ export class GramFilter {
   }
 }
 
-/** The rows of a text's n-grams, up to a length. They reach across whatever a match can skip. */
-function rowsOf(text: string, longest: 1 | 3): number[] {
+/** Of one block, the texts that are missing from more than `most` of the rows. `most` is below 8. */
+function lackingMoreThan(most: number, rows: Int32Array[], at: number): number {
+  // A counter of three bits for each text, which starts so that it overflows after `most`.
+  let ones = -(~most & 1);
+  let twos = -((~most >> 1) & 1);
+  let fours = -((~most >> 2) & 1);
+  let overflown = 0;
+  for (let row = 0; row < rows.length; row++) {
+    const lacking = ~rows[row]![at]!;
+    overflown |= fours & twos & ones & lacking;
+    fours ^= twos & ones & lacking;
+    twos ^= ones & lacking;
+    ones ^= lacking;
+  }
+  return overflown;
+}
+
+/** The rows of a text's n-grams of some lengths. They reach across whatever a match can skip. */
+function rowsOf(text: string, shortest: 1 | 2, longest: 1 | 2 | 3): number[] {
   const rows: number[] = [];
   let one = 0;
   let two = 0;
@@ -112,7 +121,7 @@ function rowsOf(text: string, longest: 1 | 3): number[] {
     const three = mix(two, code);
     two = mix(one, code);
     one = mix(1, code);
-    if (length >= 1) rows.push(one >>> (32 - ROW_BITS));
+    if (length >= 1 && shortest === 1) rows.push(one >>> (32 - ROW_BITS));
     if (length >= 2) rows.push(two >>> (32 - ROW_BITS));
     if (length >= 3) rows.push(three >>> (32 - ROW_BITS));
   }

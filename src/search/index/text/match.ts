@@ -26,11 +26,15 @@ export function penaltyOf(word: string, terms: string): number {
   for (let start = 0; start + word.length <= terms.length && least > 0; start++) {
     if (terms.charCodeAt(start) !== first) continue;
     const end = endOfMatch(word, terms, start);
-    if (end < 0) continue;
-    if (!isBoundary(terms, start)) least = Math.min(least, PENALTY.insideWord + PENALTY.partOfWord);
-    else least = isBoundary(terms, end) ? 0 : PENALTY.partOfWord;
+    if (end >= 0) least = Math.min(least, penaltyAt(terms, start, end));
   }
   return least;
+}
+
+/** Of a match from `start` up to `end`. */
+export function penaltyAt(terms: string, start: number, end: number): number {
+  if (!isBoundary(terms, start)) return PENALTY.insideWord + PENALTY.partOfWord;
+  return isBoundary(terms, end) ? 0 : PENALTY.partOfWord;
 }
 
 /** -1 if the rest of the word does not follow its first letter at `start`. */

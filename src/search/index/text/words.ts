@@ -7,6 +7,9 @@ export const JOINT = '\t';
 const RUN = /(?:[\p{L}\p{N}\p{M}]|(?<=\d)[.,/](?=\d))+/gu;
 const SIGN = /[^\p{L}\p{N}\p{M}\s]/gu;
 const PLAIN = /^[a-z\d]+$/;
+/** In a run, where the comma has become a point. */
+const THOUSANDS = /(?<=\d)\.(?=\d{3}(?!\d))/g;
+const DIGIT_MEETS_LETTER = /(?<=\d)(?=\p{L})|(?<=\p{L})(?=\d)/u;
 
 function runsOf(token: string): string[] {
   if (PLAIN.test(token)) return [token];
@@ -15,7 +18,8 @@ function runsOf(token: string): string[] {
 
 /**
  * What the index keeps of a text: what stands between its spaces, and each sign that it has.
- * A lone letter also makes a term with the next one, `t shirt`, so that "tshirt" finds it.
+ * A lone letter also makes a term with the next one, `t shirt`, so that "tshirt" finds it, and
+ * "1,000" also makes `1000`.
  */
 export function termsOf(text: string): string[] {
   const folded = foldLetters(text);
@@ -24,6 +28,7 @@ export function termsOf(text: string): string[] {
   for (const token of folded.split(/\s+/)) {
     const term = runsOf(token).join(JOINT);
     if (term) terms.add(term);
+    if (term.includes('.')) terms.add(term.replace(THOUSANDS, ''));
     if (term && /^[a-z]$/.test(previous)) terms.add(`${previous} ${term}`);
     previous = term;
   }
@@ -36,7 +41,7 @@ export interface QueryWord {
   typed: string;
   /** Folded, and without punctuation. */
   text: string;
-  /** What punctuation divides it into, if anything: "usb-c" may be "USB C" in the catalog. */
+  /** Other words for it, if any: the catalog may have "USB C" for usb-c, or "500 ml" for 500ml. */
   parts: string[];
 }
 
@@ -48,13 +53,17 @@ export function wordsOf(query: string): QueryWord[] {
 }
 
 function readToken(typed: string): QueryWord[] {
-  const folded = foldLetters(typed);
+  // These would become letters, and come with a pasted name.
+  const folded = foldLetters(typed.replace(/[™℠]/g, '®'));
+  if (/^[a-z]+$/.test(folded)) return [{ typed, text: folded, parts: [] }];
   const text = runsOf(folded).join('');
   if (!text) return [];
-  const parts = runsOf(folded.replaceAll("'", ''));
+  const parts = runsOf(folded.replaceAll("'", '')).flatMap((run) =>
+    run.replace(THOUSANDS, '').split(DIGIT_MEETS_LETTER),
+  );
   // The sign is what tells "C++" and "C#" from "C".
   const ending = signsOf(folded.match(/[+#]$/));
-  return [{ typed, text, parts: parts.length > 1 ? parts : [] }, ...ending];
+  return [{ typed, text, parts: parts[0] === text ? [] : parts }, ...ending];
 }
 
 export function signsIn(text: string): string[] {

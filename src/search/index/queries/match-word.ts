@@ -1,0 +1,34 @@
+import type { Bitset } from '../collections/bitset.js';
+import type { Tables } from '../tables/tables.js';
+import { PENALTY } from '../text/match.js';
+import type { QueryWord } from '../text/words.js';
+import { Matches } from './matches.js';
+
+/** What a word matches as it was typed. Beyond `among`, some may be left out. */
+export function matchWord(tables: Tables, { text, parts }: QueryWord, among: Bitset): Matches {
+  const matches = new Matches(tables).addWord(text).addSkus(text, among);
+  return parts.length > 0 ? addParts(tables, matches, parts, among, PENALTY.partOfWord) : matches;
+}
+
+/** Adds the products that have each part as a whole word, but the last with a penalty of `last`. */
+export function addParts(
+  tables: Tables,
+  matches: Matches,
+  parts: string[],
+  among: Bitset,
+  last: number,
+): Matches {
+  const whole = new Set(parts.slice(0, -1));
+  let [inName, anywhere] = [among, among];
+  // The longest is the cheapest to look up, and the likeliest to end the search.
+  for (const text of [...new Set(parts)].sort((a, b) => b.length - a.length)) {
+    const worst = whole.has(text) ? 0 : last;
+    const part = new Matches(tables).addWord(text, worst);
+    anywhere = part.products(anywhere);
+    if (anywhere.isEmpty()) return matches;
+    inName = part.products(inName, worst);
+  }
+  matches.with(PENALTY.partOfWord).or(inName);
+  matches.with(PENALTY.outsideName + PENALTY.partOfWord).or(anywhere);
+  return matches;
+}
