@@ -45,7 +45,7 @@ export class SearchService {
     const { live, stock, sales } = this;
     const isCurrent =
       (live.isCurrent && stock.isFresh() && sales.isCurrent()) ||
-      (await live.catchUp(PATIENCE, () => Promise.all([stock.catchUp(), sales.catchUp()])));
+      (await live.catchUp(PATIENCE, () => [stock.catchUp(), sales.catchUp()]));
     const payload = await this.slices.run(() => this.answer(request));
     this.answers[isCurrent ? 'current' : 'stale']++;
     return new Cached(payload, isCurrent ? 'memory' : 'stale');

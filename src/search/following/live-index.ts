@@ -116,7 +116,7 @@ export class LiveIndex implements OnModuleInit, OnApplicationBootstrap, OnModule
    * Waits until it has every catalog write that was answered before now, and for `also`. False if
    * that fails, as it does without the database, or takes too long.
    */
-  async catchUp(patience: Patience, also?: () => Promise<unknown>): Promise<boolean> {
+  async catchUp(patience: Patience, also?: () => Promise<unknown>[]): Promise<boolean> {
     if (this.writer.isOff) return false;
     if (this.waiting >= MAX_WAITING) {
       this.overload.record('search_waiters');
@@ -124,7 +124,7 @@ export class LiveIndex implements OnModuleInit, OnApplicationBootstrap, OnModule
     }
     this.waiting++;
     try {
-      const changes = [this.products.catchUp(), this.categories.get(), also?.()];
+      const changes = [this.products.catchUp(), this.categories.get(), ...(also?.() ?? [])];
       await this.within(patience.changesMs, Promise.all(changes));
       return (await this.awaitRebuild(patience.rebuildMs)) && !this.writer.isOff;
     } catch (error) {
