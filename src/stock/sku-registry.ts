@@ -107,11 +107,14 @@ export class SkuRegistry {
   async levels(
     db: EntityManager,
     skus: string[],
-  ): Promise<Map<string, { onHand: number; isUncounted: boolean }>> {
+  ): Promise<Map<string, { onHand: number; reserved: number; isUncounted: boolean }>> {
     const items = await findItems(db, skus);
     const uncounted = await findUncounted(db, items);
     return new Map(
-      items.map(({ sku, onHand }) => [sku, { onHand, isUncounted: uncounted.has(sku) }]),
+      items.map(({ sku, onHand, reserved }) => [
+        sku,
+        { onHand, reserved, isUncounted: uncounted.has(sku) },
+      ]),
     );
   }
 

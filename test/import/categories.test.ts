@@ -72,6 +72,11 @@ describeShop('category imports', (shop) => {
     expect((await shop.admin.get('/categories/2')).body.sort).toBe(7);
   });
 
+  test('the parent may be under the heading "pid"', async () => {
+    await categories(lines('id,name,pid,sort_order', '4,茶,0,1', '9,杯,4,1')).expect(200);
+    expect(await paths()).toEqual({ 4: '茶', 9: '茶 > 杯' });
+  });
+
   test('a new id that doubles a category gets a warning', async () => {
     await categories(table('1,Shoes,')).expect(200);
     const { body } = await categories(table('7,Shoes,'));

@@ -1,11 +1,10 @@
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Findings } from '../../src/files/import/findings.js';
 import { PIECE_BYTES, plainText } from '../../src/files/reading/text.js';
-import { useShop } from '../support/shop.js';
+import { describeShop } from '../support/shop.js';
 import { at, importsOf } from './support.js';
 
-describe('an import in another encoding', () => {
-  const shop = useShop('sqlite');
+describeShop('an import in another encoding', (shop) => {
   const fileOf = (slug: string, name: number[]) =>
     Buffer.concat([Buffer.from(`slug,price,name\r\n${slug},1,`), Buffer.from(name)]);
   const send = (file: Buffer, type: string) =>

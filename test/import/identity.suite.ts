@@ -96,7 +96,10 @@ export function identityTests(shop: Shop) {
         .set('Idempotency-Key', 'reel')
         .send({ items: [{ sku: 'REEL', quantity: 1 }] })
         .expect(201);
-      await products(shopify('reel,Reel,,,REEL-2,5,4')).expect(409, /sku_reserved/);
+      const renamed = shopify('reel,Reel,,,REEL-2,5,4');
+      const { body } = await products(renamed, '?dryRun=true');
+      expect(body.warnings).toContainEqual(at(2, 'A reservation holds "REEL"'));
+      await products(renamed).expect(409, /sku_reserved/);
       expect((await product('reel')).variants).toMatchObject([{ sku: 'REEL' }]);
     });
 
@@ -121,6 +124,12 @@ export function identityTests(shop: Shop) {
         'a changed handle with no SKU',
         shopify('fez,Fez,,,,3,9'),
         shopify('red-fez,Fez,,,,3,9'),
+        'under a new slug',
+      ],
+      [
+        'a changed handle that has lost its SKU',
+        shopify('bib,Bib,,,BIB,3,9'),
+        shopify('red-bib,Bib,,,,3,9'),
         'under a new slug',
       ],
       [
@@ -166,6 +175,32 @@ export function identityTests(shop: Shop) {
       );
       expect(body.warnings).toEqual([at(3, 'a variant of "saw" has it'), at(3, 'starts at 0')]);
       expect((await totals()).units).toBe(units);
+    });
+
+    test.each([
+      ['gains', shopify('tam,Tam,,,TAM,7,9'), shopify('tam,Tam,Size,S,TAM-S,7,9')],
+      [
+        'loses',
+        shopify('kepi,Kepi,Size,S,K-S,3,9', 'kepi,,,M,K-M,4,9'),
+        shopify('kepi,Kepi,,,K,7,9'),
+      ],
+    ])(
+      'a product that %s its sizes does not bring its units a second time',
+      async (_, first, second) => {
+        await products(first).expect(200);
+        const { units } = await totals();
+        const { body } = await products(second).expect(200);
+        expect(body.warnings).toEqual([at(2, 'both are sold'), at(2, 'starts at 0')]);
+        expect((await totals()).units).toBe(units);
+      },
+    );
+
+    test.each([
+      ['variant', 'sari,Sari,Size,S,,7,9', 'sari,Sari,Size,Small,SARI,7,9'],
+      ['product', 'obi,Obi,Size,S,,7,9', 'wide-obi,Obi,Size,S,OBI,7,9'],
+    ])('a new SKU that could be a %s which had none gets a warning', async (_, first, second) => {
+      await products(shopify(first)).expect(200);
+      expect((await products(shopify(second))).body.warnings).toEqual([at(2, 'both are sold')]);
     });
 
     test('products that repeat a SKU and have no slugs are found again', async () => {

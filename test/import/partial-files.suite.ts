@@ -76,7 +76,7 @@ export function partialFileTests(shop: Shop) {
         unchanged: 1,
         warnings: [
           at(1, 'Ignored columns: "vendor"'),
-          at(3, 'the price stays'),
+          at(3, 'The price is blank, so it stays'),
           at(5, 'No variant has the SKU "NOWHERE"'),
           at(6, 'is blank'),
         ],
@@ -88,7 +88,10 @@ export function partialFileTests(shop: Shop) {
       await products(lines('name,sku,price,currency', 'Sake,SAKE,900,JPY', 'Brie,BRIE,9,EUR'));
       const { body } = await products(lines('sku,price', 'SAKE,950', 'BRIE,$8', 'SAKE,990'));
       expect(body.errors).toEqual([at(3, 'its product in EUR'), at(4, 'but other values')]);
-      await products(lines('sku,price,currency', 'BRIE,8,GBP')).expect(422, /is in GBP/);
+      await products(lines('sku,price,currency', 'BRIE,8,GBP')).expect(
+        422,
+        /GBP.*its product in EUR/,
+      );
     });
   });
 

@@ -3,11 +3,13 @@ import { describeShop } from '../support/shop.js';
 import { identityTests } from './identity.suite.js';
 import { partialFileTests } from './partial-files.suite.js';
 import { at, importsOf, lines } from './support.js';
+import { typedListTests } from './typed-lists.suite.js';
 
 describeShop('product imports over a live catalog', (shop) => {
   const { products, product, onHand } = importsOf(shop);
   identityTests(shop);
   partialFileTests(shop);
+  typedListTests(shop);
   const sized = (...rows: string[]) =>
     lines('slug,name,sku,option1_name,option1_value,price,quantity', ...rows);
   const skusOf = async (slug: string) =>
@@ -104,11 +106,15 @@ describeShop('product imports over a live catalog', (shop) => {
     const { body } = await products(
       sized('awl,Awl,ZIP,Size,S,1,2', 'zip,Zip,ZIP,Size,L,1,1', 'zip,,ZIP,,S,1,8'),
     );
-    expect(body.warnings).toEqual([at(2, 'a variant of "zip" has it'), at(3, 'is repeated')]);
+    expect(body.warnings).toEqual([
+      at(2, 'a variant of "zip" has it'),
+      at(3, 'is repeated'),
+      at(3, 'the file lacks'),
+    ]);
     expect(await skusOf('zip')).toEqual({ ...before, L: expect.stringMatching(/^ZIP-l-/) });
 
     const blank = await products(sized('zip,Zip,,Size,S,1,8'));
-    expect(blank.body).toMatchObject({ unchanged: 1, warnings: [at(2, 'gets "ZIP"')] });
+    expect(blank.body).toMatchObject({ unchanged: 1, warnings: [at(2, 'keeps "ZIP"')] });
 
     await shop.admin
       .patch(`/products/${(await product('zip')).id}`)

@@ -96,7 +96,6 @@ describe('prices', () => {
   test.each([
     ['1,250', 'ambiguous'],
     ['19.990', 'ambiguous'],
-    ['€12', 'not an amount of USD'],
     ['1,2,3', 'not a number'],
     ['12 50', 'not a number'],
     ['1,234,56', 'not a number'],
@@ -130,7 +129,6 @@ test.each([
   ['Our tree\nCategory\nA > B\n', ['A', 'A > B']],
   ['Gifts\n\nA > B\n\nC\n', ['Gifts', 'A', 'A > B', 'C']],
   ['A\n\nA > B\n', ['A', 'A > B']],
-  ['id,name,PID,sort_order\n4,茶,0,1\n9,杯,4,1\n', ['茶', '茶 > 杯']],
   ['Path;ID\nA > B;2\n', ['A', 'A > B']],
   ['id,name,parent_id\n1,15" wheels,NULL\n', ['15" wheels']],
 ])('categories in %j', async (file, paths) => {
@@ -174,7 +172,7 @@ test.each([
   ['ID,Name,Regular price\n7,A,1\n7,B,1\n', [at(3, 'The id "7" is also on line 2')]],
   ['Name,Regular price,Sale price,Date sale price ends\nA,2,1,soon\n', [at(2, 'not a date')]],
   ['name,price,quantity\nA,12,50,\n', [at(2, 'this row 4')]],
-  ['slug,name,price\na,,1\n', [at(2, 'name is blank on every row of "a"')]],
+  ['price\n1\n', [at(1, '"sku" if this is a price list')]],
   [`name,price\n${'A,1\n'.repeat(3000)}`, [at(2, '2048 variants')]],
   [`name,price\nA,1\n${','.repeat(4_400_000)}`, [at(3, 'longer than 4 MB')]],
   ['name,price\nA,1\nTotal,1\n', [at(3, 'row of totals')]],

@@ -218,6 +218,11 @@ describe('the rows of a stock file', () => {
 
     const productFile = lines('name,sku,price,quantity', `A,${backordered},1,8`);
     expect((await send(productFile).expect(422)).body.errors).toEqual([at(2, 'only the total')]);
+    const merged = lines('sku,price,quantity,location', `${backordered},1,8,shop`, `${plain},1,0,`);
+    expect((await send(merged)).body.warnings).toContainEqual(at(3, 'a blank location'));
+    const blank = await send(lines('sku,on_hand,available', `${backordered},,2`));
+    expect(blank.body.warnings).toContainEqual(at(2, 'no quantity'));
+    expect(await units(backordered)).toEqual({ default: 10, shop: 8 });
   });
 
   test('create a location only if it is no slip for one that exists', async () => {

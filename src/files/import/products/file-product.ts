@@ -10,14 +10,19 @@ export interface FileVariant extends Partial<Omit<Variant, 'inventoryPolicy'>> {
   /** In place of `price` and `compareAtPrice`, as WooCommerce gives them. */
   regularPrice?: string;
   salePrice?: string | null;
-  /** Set if the row says which currency its prices are in. */
-  currency?: string;
+  hasBlankPrice?: boolean;
+  /** All that the row and its headings say of the currency, such as `€` or `EUR`. */
+  currencySigns?: string[];
+  /** The file has no names for the `options`, so their values only find the variant. */
+  hasUnnamedOptions?: boolean;
   /** These two make the inventory policy. A file may have a column for only one of them. */
   tracked?: boolean;
   backorders?: boolean;
   /** For a new variant, if `tracked` does not say. */
   startsTracked?: boolean;
   quantity?: number;
+  /** The row says so, and gives no quantity. */
+  isInStock?: boolean;
   /** The row may update a variant, but not add one or change its SKU. */
   updatesOnly?: boolean;
   /** Why the row is not for sale, such as "is disabled". It changes nothing. */
@@ -38,6 +43,8 @@ export interface FileProduct extends Partial<Omit<ProductData, 'variants'>> {
   shortDescription?: string;
   /** The names on each path. `categoryIds` only chooses among categories that share a path. */
   categories?: string[][];
+  /** Without a column for them, an image keeps its alt text. */
+  hasAltTexts?: boolean;
   /** How many options, or attributes, the file has columns for. */
   optionColumns?: number;
   variants: FileVariant[];
@@ -46,6 +53,10 @@ export interface FileProduct extends Partial<Omit<ProductData, 'variants'>> {
 /** Equal for equal options, in whatever order. */
 export function optionsKey({ options = {} }: Partial<Variant>): string {
   return JSON.stringify(Object.entries(options).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+export function hasOptions({ options = {} }: Partial<Variant>): boolean {
+  return Object.keys(options).length > 0;
 }
 
 /** The first that is given. Unlike with `??`, null counts. */

@@ -1,10 +1,11 @@
+import type { Product } from '../../../catalog/products/product.schemas.js';
 import { slugify } from '../../../catalog/products/slug.js';
 import { quote, type Findings } from '../findings.js';
 import { pace } from '../pace.js';
 import type { List, NewList } from '../packed-list.js';
-import { optionsKey, type FileProduct } from './file-product.js';
+import { hasOptions, optionsKey, type FileProduct } from './file-product.js';
 import { looksDerived } from './identity/derived.js';
-import { distinctVariants, warnOfEqualOptions } from './repeated-rows.js';
+import { distinctVariants } from './repeated-rows.js';
 
 type Naming = 'line' | 'kind' | 'slug' | 'name' | 'externalId' | 'distinction' | 'formerName';
 
@@ -15,6 +16,12 @@ export interface ProductKey extends Pick<FileProduct, Naming | 'ifUnknown'> {
   skus: string[];
   variantIds: string[];
   hasUnits: boolean;
+  /** Several rows, which nothing but their name puts together. */
+  mayBeNamesakes?: boolean;
+}
+
+export function hasOtherId(product: Product, { externalId }: ProductKey): boolean {
+  return Boolean(externalId && product.externalId && externalId !== product.externalId);
 }
 
 /** A file that was read, and what is known only from the whole of it. */
@@ -44,7 +51,6 @@ export async function gatherProducts(
   let [hasIds, lacksSlugs] = [false, false];
   for (const product of source) {
     product.variants = distinctVariants(product.variants, findings);
-    warnOfEqualOptions(product.variants, findings);
     // A variant's row that comes twice is found later, when it is put with its product.
     if (product.kind !== 'variant') {
       slugs.add(slugOrName(product));
@@ -104,6 +110,8 @@ function keyOf(product: FileProduct, index: number): ProductKey {
     skus: variants.map(({ sku }) => sku),
     variantIds: variants.flatMap((variant) => variant.externalId ?? []),
     hasUnits: variants.some(({ quantity = 0 }) => quantity > 0),
+    mayBeNamesakes:
+      (variants.length > 1 && !slug && !externalId && !variants.some(hasOptions)) || undefined,
   };
 }
 

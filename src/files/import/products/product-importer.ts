@@ -18,7 +18,7 @@ import { readProducts } from './formats/read-products.js';
 import { ProductMatcher } from './identity/match-products.js';
 import { SkuSettler } from './identity/settle-skus.js';
 import { CategoryPaths } from './merge/category-paths.js';
-import { stockSkuOf } from './merge/quantities.js';
+import { bearsOnStock, stockSkuOf } from './merge/quantities.js';
 import { gatherProducts, type ProductFile } from './product-file.js';
 import { ProductPlan, type PlannedWrite } from './product-plan.js';
 import { StoredCatalog } from './stored-catalog.js';
@@ -66,9 +66,7 @@ export class ProductImporter implements Importer {
       ({ product }) => product.variants.length,
     )) {
       const products = await settler.settle(batch);
-      const counted = products.flatMap(({ rows }) =>
-        rows.filter(({ row }) => row.quantity !== undefined),
-      );
+      const counted = products.flatMap(({ rows }) => rows.filter(bearsOnStock));
       const levels = await this.catalog.levels(counted.map(stockSkuOf));
       for (const product of products) {
         plan.add(product, levels);

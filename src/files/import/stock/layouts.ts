@@ -52,6 +52,13 @@ export const STOCK: Layout<StockField> = {
 
 export const COUNT_FIELDS = Object.keys(counts) as QuantityField[];
 export const COUNT_HEADINGS = Object.values(counts).flat();
+export const PLACE_HEADINGS = [...place.location, ...place.locationName];
+
+/** `available` leaves out held units, so it does not stand in for a blank in another column. */
+export function ownColumns(header: Header): Layout<StockField>['columns'] {
+  const hasOther = hasHeading(header, [...counts.quantity, ...counts.onShelf, ...counts.onHand]);
+  return hasOther ? { ...STOCK.columns, available: [] } : STOCK.columns;
+}
 
 /** Shopify's columns that are neither a quantity nor a location. */
 const CUSTOMS = ['HS Code', 'COO'];

@@ -41,7 +41,7 @@ export async function readCounts(text: Buffer, findings: Findings): Promise<Stoc
   const file: StockFile = {
     counts: [],
     described: new Map(),
-    hasTotals: layouts.hasPrices(header),
+    hasTotals: layouts.hasPrices(header) && !hasHeading(header, layouts.PLACE_HEADINGS),
   };
   const locations = await columnsOfLocations(text, header);
   if (locations.length > 0) await readColumnPerLocation(text, header, locations, file, findings);
@@ -50,7 +50,7 @@ export async function readCounts(text: Buffer, findings: Findings): Promise<Stoc
 }
 
 /** Our own columns, and Shopify's export of all states. */
-function readRowPerLocation(
+async function readRowPerLocation(
   text: Buffer,
   header: Header,
   file: StockFile,
@@ -59,9 +59,11 @@ function readRowPerLocation(
   const required: StockField[] = [];
   if (!hasHeading(header, layouts.SUBJECT.slug)) required.push('sku');
   if (!hasHeading(header, layouts.COUNT_HEADINGS)) required.push('quantity');
-  const quantityIn = layouts.isShopifyStates(header) ? shopifyQuantityIn : ownQuantityIn;
+  const isShopify = layouts.isShopifyStates(header);
+  const quantityIn = isShopify ? shopifyQuantityIn : ownQuantityIn;
+  const columns = isShopify ? layouts.STOCK.columns : layouts.ownColumns(header);
 
-  return readTable(text, header, { ...layouts.STOCK, required }, findings, (row) => {
+  await readTable(text, header, { columns, required }, findings, (row) => {
     if (!layouts.COUNT_FIELDS.some((field) => row.raw(field))) {
       // A product file has rows that only add an image.
       if (row.raw('sku') || !file.hasTotals)
@@ -80,6 +82,12 @@ function readRowPerLocation(
       });
     }
   });
+
+  // A spreadsheet saves merged cells so: the location on its first row, and blanks below it.
+  const unplaced = file.counts.find(({ location }, at, all) => !location && all[at - 1]?.location);
+  if (unplaced) {
+    findings.warn(unplaced.line, 'Rows with a blank location, from this one on, count "default".');
+  }
 }
 
 function layoutWith(locations: string[]): Layout<StockField | `at${number}`> {

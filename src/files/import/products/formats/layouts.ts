@@ -53,7 +53,7 @@ const onlyShopify = {
 };
 
 export type VariantRowField =
-  (keyof typeof own & string) | keyof typeof onlyShopify | Numbered<'optionName' | 'optionValue'>;
+  keyof typeof own | keyof typeof onlyShopify | Numbered<'optionName' | 'optionValue'>;
 
 /** Our own columns. Like Shopify's, they have a row for each variant, so one reader takes both. */
 export const OWN: Layout<VariantRowField> = { columns: own, required: [] };
@@ -80,6 +80,9 @@ export const SHOPIFY: Layout<VariantRowField> = {
   },
   required: [],
 };
+
+/** With one of these, a file of quantities starts to track its SKUs, which a count does not. */
+export const POLICY_HEADINGS = [...own.policy, ...onlyShopify.tracker, ...onlyShopify.backorders];
 
 /** The cells of a product itself. A price list names no product, so it ignores them. */
 export const PRODUCT_FIELDS: VariantRowField[] = [
@@ -151,7 +154,8 @@ export const SHOPIFY_SIGNS = [
 ];
 export const WOOCOMMERCE_SIGNS = [
   'Regular price',
-  'Sale price',
+  'Date sale price starts',
+  'Date sale price ends',
   'Visibility in catalog',
   'Backorders allowed?',
 ];

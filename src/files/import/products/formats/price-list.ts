@@ -5,7 +5,7 @@ import * as cells from './cells.js';
 import type { VariantRowField } from './layouts.js';
 import { priceFormat } from './prices.js';
 import { PackedRows, type ProductTable } from './product-table.js';
-import { variantOf } from './row-variant.js';
+import { variantOf, type VariantRow } from './row-variant.js';
 
 /** A file with SKUs and no product's name or slug. Each row updates the variant with its SKU. */
 export async function readPriceList(
@@ -21,20 +21,27 @@ export async function readPriceList(
         row.warn('sku', 'is blank, so the row is skipped');
         continue;
       }
-      const currency = cells.optional(row, 'currency', productFields.currency) ?? undefined;
-      const options = numbers.map((n) => ({ n, name: '' }));
-      const format = priceFormat(table, currency);
-      const variant = variantOf(row, { options, format, updatesOnly: true });
-      variant.currency ??= currency;
-      const message = `No variant has the SKU ${quote(variant.sku)}, and a price list creates none.`;
-      yield {
-        line: row.line,
-        kind: 'variant',
-        ifUnknown: { level: 'warn', message },
-        optionColumns: numbers.length,
-        variants: [variant],
-      };
+      const message = `No variant has the SKU ${quote(row.code('sku'))}, and a price list creates none.`;
+      yield priceListRow(row, numbers, table, { level: 'warn', message });
     }
   }
   return products();
+}
+
+export function priceListRow(
+  row: VariantRow,
+  optionNumbers: number[],
+  table: ProductTable<VariantRowField>,
+  ifUnknown: FileProduct['ifUnknown'],
+): FileProduct {
+  const currency = cells.optional(row, 'currency', productFields.currency) ?? undefined;
+  const options = optionNumbers.map((n) => ({ n, name: '' }));
+  const format = priceFormat(table, currency);
+  return {
+    line: row.line,
+    kind: 'variant',
+    ifUnknown,
+    optionColumns: optionNumbers.length,
+    variants: [variantOf(row, { options, format, updatesOnly: true })],
+  };
 }

@@ -1,7 +1,7 @@
 import { findHeader, hasHeading, type Header, type Layout } from '../../../reading/header.js';
 import { isStockFile, SEND_TO_STOCK } from '../../stock/layouts.js';
 import type { FileProduct } from '../file-product.js';
-import { OWN, PRODUCT_FIELDS, SHOPIFY, SHOPIFY_SIGNS } from './layouts.js';
+import { OWN, POLICY_HEADINGS, PRODUCT_FIELDS, SHOPIFY, SHOPIFY_SIGNS } from './layouts.js';
 import { WOOCOMMERCE, WOOCOMMERCE_SIGNS, type VariantRowField } from './layouts.js';
 import { readPriceList } from './price-list.js';
 import type { ProductTable, ReadContext } from './product-table.js';
@@ -11,6 +11,7 @@ import { readWooCommerce } from './woocommerce.js';
 
 const NO_HEADER =
   'No header was found. It needs the columns "name" and "price", or "sku" and "price", or those of a Shopify or WooCommerce export.';
+const NO_KEY = 'The column "name" is missing, or "sku" if this is a price list.';
 
 /** Recognises the kind of file from its header, and parses it. Its cells are read as they are iterated. */
 export async function readProducts(
@@ -30,14 +31,17 @@ export async function readProducts(
   if (isTranslatedExport(text, header)) {
     return readWooCommerce(table(await translatedLayout(text, header, findings)));
   }
-  if (isStockFile(text)) throw findings.refusal(header.line, SEND_TO_STOCK);
+  if (isStockFile(text) && !hasHeading(header, POLICY_HEADINGS)) {
+    throw findings.refusal(header.line, SEND_TO_STOCK);
+  }
   const isShopify = hasHeading(header, SHOPIFY_SIGNS);
   if (!isShopify && isWooCommerce(header)) {
     return readWooCommerce(table(requiring(WOOCOMMERCE, header, ['id', 'sku'])));
   }
   const layout = isShopify ? SHOPIFY : OWN;
   const has = (field: VariantRowField): boolean => hasHeading(header, layout.columns[field]);
-  if (has('name') || has('slug') || !has('sku')) {
+  if (!has('name') && !has('slug') && !has('sku')) throw findings.refusal(header.line, NO_KEY);
+  if (has('name') || has('slug')) {
     return readVariantRows(table(requiring(layout, header, ['slug', 'sku'])));
   }
   return readPriceList(table(requiring(withoutProductFields(layout), header, ['sku'])));
@@ -45,8 +49,9 @@ export async function readProducts(
 
 function isWooCommerce(header: Header): boolean {
   if (hasHeading(header, OWN.columns.price)) return false;
-  const hasIdAndType = hasHeading(header, ['ID']) && hasHeading(header, ['Type']);
-  return hasIdAndType || hasHeading(header, WOOCOMMERCE_SIGNS);
+  // "Sale price" alone tells nothing: it is our `sale_price` too.
+  const hasIds = hasHeading(header, ['ID']) && hasHeading(header, ['Type', 'Sale price']);
+  return hasIds || hasHeading(header, WOOCOMMERCE_SIGNS);
 }
 
 /**

@@ -5,7 +5,7 @@ import type { FileVariant } from '../file-product.js';
 import { NO_OPTIONS } from '../variant-lookup.js';
 import * as cells from './cells.js';
 import type { VariantRowField as Field } from './layouts.js';
-import { priceIn, signedCurrency, type PriceFormat } from './prices.js';
+import { priceIn, signsIn, type PriceFormat } from './prices.js';
 import { weightIn } from './weights.js';
 
 export type VariantRow = Row<Field>;
@@ -34,34 +34,44 @@ export function variantOf(row: VariantRow, context: VariantContext): FileVariant
     barcode: cells.barcodeIn(row),
     image: cells.optional(row, 'image', variantFields.image),
     options: optionsOf(row, context),
+    hasUnnamedOptions: hasUnnamedOptions(row, context) || undefined,
+    hasBlankPrice: (row.has('price') && !row.code('price')) || undefined,
+    currencySigns: signsIn(row, context.format),
     externalId: cells.externalIdIn(row, 'variantExternalId'),
     weightGrams: weightIn(row),
     metadata: cells.objectIn(row, 'variantMetadata', variantFields.metadata),
     quantity: cells.quantityIn(row),
     updatesOnly: context.updatesOnly || undefined,
   };
-  return Object.assign(variant, pricesOf(row, context), policyOf(row));
+  return Object.assign(variant, pricesOf(row, context.format), policyOf(row));
 }
 
-function pricesOf(row: VariantRow, { format, updatesOnly }: VariantContext): Partial<FileVariant> {
-  let price = priceIn(row, 'price', format);
-  if (row.has('price') && !row.code('price')) {
-    if (updatesOnly) row.warn('price', 'is blank, so the price stays as it is');
-    else row.error('price', 'is blank');
-  }
-  // The row has its error. This spares it a second one, for a missing column.
-  if (row.has('price') && !updatesOnly) price ??= '0';
-  const currency = signedCurrency(row, format);
-  const salePrice = priceIn(row, 'salePrice', format) ?? null;
+function pricesOf(row: VariantRow, format: PriceFormat): Partial<FileVariant> {
+  // A price that cannot be read has its error. As 0, it is spared a second one for being absent.
+  const price = row.code('price') ? (priceIn(row, 'price', format) ?? '0') : undefined;
+  const salePrice = salePriceOf(row, format);
   if (salePrice !== null || (row.has('salePrice') && !row.has('compareAtPrice'))) {
     if (row.code('compareAtPrice')) row.warn('compareAtPrice', 'is ignored beside a sale price');
-    return { regularPrice: price, salePrice, currency };
+    return { regularPrice: price, salePrice };
   }
-  if (!row.has('compareAtPrice')) return { price, currency };
-  return { price, compareAtPrice: priceIn(row, 'compareAtPrice', format) ?? null, currency };
+  if (!row.has('compareAtPrice')) return { price };
+  return { price, compareAtPrice: priceIn(row, 'compareAtPrice', format) ?? null };
 }
 
-function optionsOf(row: VariantRow, { options }: VariantContext): FileVariant['options'] {
+/** A formula over an empty cell gives 0, and many programs write that for none. */
+function salePriceOf(row: VariantRow, format: PriceFormat): string | null {
+  const price = priceIn(row, 'salePrice', format) ?? null;
+  if (price !== '0') return price;
+  row.warn('salePrice', 'is taken for no sale. To give it away, make the price 0');
+  return null;
+}
+
+function hasUnnamedOptions(row: VariantRow, { options, updatesOnly }: VariantContext): boolean {
+  return updatesOnly && options.length > 0 && !row.has('optionName1');
+}
+
+function optionsOf(row: VariantRow, context: VariantContext): FileVariant['options'] {
+  const { options } = context;
   if (options.length === 0) return undefined;
   const pairs: [string, string][] = [];
   for (const { n, name } of options) {
@@ -70,7 +80,8 @@ function optionsOf(row: VariantRow, { options }: VariantContext): FileVariant['o
     // A row may name its own option. In a typed file, another letter case is not another name.
     const ownName = row.text(`optionName${n}`);
     const isSame = ownName.toLowerCase() === name.toLowerCase() && !isOurExport(row);
-    pairs.push([ownName && !isSame ? ownName : name, value]);
+    if (hasUnnamedOptions(row, context)) pairs.push([`option ${n}`, value]);
+    else pairs.push([ownName && !isSame ? ownName : name, value]);
   }
   return cells.optionsIn(row, 'optionValue1', pairs);
 }

@@ -7,6 +7,7 @@ import { quote } from '../../findings.js';
 import type { FileProduct } from '../file-product.js';
 import * as cells from './cells.js';
 import type { VariantRowField as Field } from './layouts.js';
+import { priceListRow } from './price-list.js';
 import { priceFormat } from './prices.js';
 import { categoriesOf, imagesOf, visibilityOf } from './product-cells.js';
 import { PackedRows, type ProductTable } from './product-table.js';
@@ -37,11 +38,14 @@ const exactTags = z.array(z.string()).max(MAX_LIST_LENGTH);
 /** Our own columns and Shopify's: the rows with one slug, wherever they are, make one product. */
 export async function readVariantRows(table: ProductTable<Field>): Promise<Iterable<FileProduct>> {
   const groups = new Map<string, number[]>();
+  const nameless: number[] = [];
   let tracked: VariantRow | undefined;
   const rows = await PackedRows.read(table, (row, number) => {
     if (!tracked && row.raw('tracker')) tracked = row;
     const key = row.code('slug') || `/${row.text('name')}`;
-    if (key === '/') {
+    if (key === '/' && row.raw('sku')) {
+      nameless.push(number);
+    } else if (key === '/') {
       row.error(row.has('slug') ? 'slug' : 'name', 'is blank, so the row belongs to no product');
     } else if (TOTALS.test(key)) {
       row.error('name', 'looks like a row of totals. Delete it, or give it a slug');
@@ -61,6 +65,11 @@ export async function readVariantRows(table: ProductTable<Field>): Promise<Itera
       const group = rows.ofProduct(numbers);
       if (group) yield productOf(group, optionNumbers, table);
     }
+    for (const number of nameless) {
+      const row = rows.at(number);
+      const message = `This row has no slug or name, and no variant has its SKU ${quote(row.code('sku'))}.`;
+      yield priceListRow(row, optionNumbers, table, { level: 'error', message });
+    }
   }
   return products();
 }
@@ -70,14 +79,16 @@ function productOf(
   optionNumbers: number[],
   table: ProductTable<Field>,
 ): FileProduct {
+  const main = rowGiving(rows, 'name')!;
+  const name = cells.optional(main, 'name', productFields.name);
+  // The product's own cells were on a row that was deleted, so here a blank one clears nothing.
+  const lacksFirstRow = name === null;
   /** Reads a product's own cell from the row that gives it. */
   const read = <T>(field: Field, reader: (row: VariantRow, field: Field) => T): T | undefined => {
     const row = rowGiving(rows, field);
-    return row?.has(field) ? reader(row, field) : undefined;
+    if (!row?.has(field) || (lacksFirstRow && cells.isBlank(row, field))) return undefined;
+    return reader(row, field);
   };
-  const main = rowGiving(rows, 'name')!;
-  const name = cells.optional(main, 'name', productFields.name);
-  if (name === null) main.error('name', `is blank on every row of ${quote(main.code('slug'))}`);
   const slug = cells.optional(main, 'slug', productFields.slug, main.code('slug'));
   if (slug === null) main.warn('slug', 'is blank, so one is made from the name');
   const currency =
@@ -96,9 +107,9 @@ function productOf(
   return {
     line: main.line,
     kind: !slug && !externalId && variants.length === 1 ? 'either' : 'product',
-    ifUnknown: ifUnknown(main),
+    ifUnknown: ifUnknown(main, lacksFirstRow),
     slug: slug ?? undefined,
-    name: updatesOnly ? undefined : (name ?? ''),
+    name: updatesOnly || lacksFirstRow ? undefined : (name ?? ''),
     description: read('description', (row, field) =>
       row.check(field, productFields.description, row.raw(field)),
     ),
@@ -112,8 +123,11 @@ function productOf(
       rowGiving(rows, 'listed'),
     ),
     currency,
-    images: imagesOf(rows),
-    categories: categoriesOf(rowGiving(rows, 'categories')!, typed),
+    images: imagesIn(rows, lacksFirstRow),
+    hasAltTexts: main.has('imageAlt'),
+    categories: read(main.has('categories') ? 'categories' : 'type', (row) =>
+      categoriesOf(row, typed),
+    ),
     categoryIds: read('categoryIds', (row, field) => row.code(field).match(/\d+/g)?.map(Number)),
     externalId,
     attributes: read('attributes', (row, field) =>
@@ -141,15 +155,25 @@ function rowGiving(rows: VariantRow[], field: Field): VariantRow | undefined {
   return giver ?? rows[0];
 }
 
+/** Shopify's later rows only add to the first one's images, so alone they must not replace them. */
+function imagesIn(rows: VariantRow[], lacksFirstRow: boolean): FileProduct['images'] {
+  if (!lacksFirstRow) return rows[0]!.has('images') ? imagesOf(rows) : undefined;
+  const row = rows.find((each) => each.raw('images'));
+  return row?.warn('images', "is ignored without the row that has the product's name");
+}
+
 function variantRowsOf(rows: VariantRow[], main: VariantRow): VariantRow[] {
   if (rows.length === 1 && main.code('price') === NO_VARIANT && !main.raw('sku')) return [];
   const filled = rows.filter((row) => VARIANT_CELLS.some((field) => row.raw(field)));
   return filled.length === 0 && main.has('price') ? [main] : filled;
 }
 
-function ifUnknown(row: VariantRow): FileProduct['ifUnknown'] {
-  if (row.has('name') && row.has('price')) return undefined;
+function ifUnknown(row: VariantRow, lacksFirstRow: boolean): FileProduct['ifUnknown'] {
+  if (row.has('name') && row.has('price') && !lacksFirstRow) return undefined;
   const subject = `The shop has no product ${quote(row.code('slug') || row.text('name'))}`;
+  if (lacksFirstRow) {
+    return { level: 'error', message: `${subject}, and its name is blank on every row.` };
+  }
   return row.has('name')
     ? { level: 'error', message: `${subject}, and for a new one the column "price" is missing.` }
     : { level: 'warn', message: `${subject}, and a file without names creates none.` };

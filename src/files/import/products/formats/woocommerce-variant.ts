@@ -3,7 +3,7 @@ import { YES_OR_NO } from '../../../reading/row.js';
 import type { FileVariant } from '../file-product.js';
 import * as cells from './cells.js';
 import type { WooField } from './layouts.js';
-import { priceIn, signedCurrency, type PriceFormat } from './prices.js';
+import { priceIn, signsIn, type PriceFormat } from './prices.js';
 import { weightIn } from './weights.js';
 import { optionsOf } from './woocommerce-attributes.js';
 import { idIn, typeOf, valuesIn, type WooRow } from './woocommerce-cells.js';
@@ -32,14 +32,15 @@ export function wooVariant(row: WooRow, context: WooContext, parent?: WooRow): F
   if (isVariation && ['0', 'false'].includes(row.keyword('published'))) {
     return { ...identity, notForSale: 'marks the variation as disabled' };
   }
-  if (row.has('price') && !row.code('price')) {
+  // A price list, which has no types, may give a sale price alone.
+  if (row.has('price') && !row.code('price') && (row.has('type') || !row.code('salePrice'))) {
     return { ...identity, notForSale: 'has no regular price' };
   }
   const weight = weightIn(row);
   const forSale = {
-    regularPrice: row.has('price') ? (priceIn(row, 'price', format) ?? '0') : undefined,
+    regularPrice: row.code('price') ? (priceIn(row, 'price', format) ?? '0') : undefined,
     salePrice: row.has('salePrice') ? (salePriceOf(row, format) ?? null) : undefined,
-    currency: signedCurrency(row, format),
+    currencySigns: signsIn(row, format),
     barcode: cells.barcodeIn(row),
     image: isVariation ? imageOf(row) : undefined,
     // A variation without a weight has its parent's.
@@ -90,10 +91,12 @@ function stockOf(row: WooRow, parent?: WooRow): Partial<FileVariant> {
     return { tracked: true, backorders };
   }
   if (cell) return { tracked: true, backorders, quantity: cells.quantityIn(row) };
-  if (row.choice('inStock', IN_STOCK) === false) {
+  const isInStock = row.choice('inStock', IN_STOCK);
+  if (isInStock === false) {
     const outcome = 'a new one starts at 0, and one that has units still sells them';
     row.warn('inStock', `comes with no quantity, so the SKU is tracked: ${outcome}`);
     return { tracked: true, backorders: false };
   }
-  return row.has('quantity') ? { tracked: false } : { backorders };
+  // In an export, which has types, blank stock is not counted. In a typed list it is left out.
+  return row.has('quantity') && row.has('type') ? { tracked: false } : { backorders, isInStock };
 }

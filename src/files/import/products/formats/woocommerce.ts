@@ -60,8 +60,12 @@ function productOf(row: WooRow, variations: WooRow[], context: WooContext): File
     tags: cells.tagsIn(row, valuesIn(row, 'tags')),
     published: row.choice('published', PUBLISHED),
     listed: isListed(row),
-    images: valuesIn(row, 'images').flatMap((url) => cells.imageIn(row, 'images', url)),
-    categories: cells.checkedPaths(row, 'categories', pathsIn(row, 'categories')),
+    images: row.has('images')
+      ? valuesIn(row, 'images').flatMap((url) => cells.imageIn(row, 'images', url))
+      : undefined,
+    categories: row.has('categories')
+      ? cells.checkedPaths(row, 'categories', pathsIn(row, 'categories'))
+      : undefined,
     // Without the variations, nothing tells options from attributes.
     attributes: variants.length > 0 ? attributesOf(row, variations, context.numbers) : undefined,
     optionColumns: context.numbers.length,

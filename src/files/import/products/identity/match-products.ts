@@ -5,10 +5,11 @@ import { slugify, slugOf } from '../../../../catalog/products/slug.js';
 import { quote, quoteAll, type Findings } from '../../findings.js';
 import { pace } from '../../pace.js';
 import { batchesOf } from '../batches.js';
-import type { ProductFile, ProductKey } from '../product-file.js';
-import type { StoredCatalog } from '../stored-catalog.js';
+import { hasOtherId, type ProductFile, type ProductKey } from '../product-file.js';
+import type { SkuOwners, StoredCatalog } from '../stored-catalog.js';
 import { looksDerived, suffixedSlug } from './derived.js';
 import { Matches } from './matches.js';
+import { NewProducts } from './new-products.js';
 
 /**
  * Finds each product of a file in the catalog. Every step runs over the whole file before the next
@@ -46,7 +47,8 @@ export class ProductMatcher {
     if (lacksSlugs) {
       for await (const keys of this.open((key) => key.name && !key.slug)) await this.byName(keys);
     }
-    for await (const keys of this.open()) await this.checkNew(keys);
+    const newcomers = new NewProducts(this.file, this.matches, this.catalog, this.findings);
+    for await (const keys of this.open()) await newcomers.check(keys);
     return this.matches;
   }
 
@@ -91,12 +93,27 @@ export class ProductMatcher {
         this.matches.setVariant(key, ids[0]!);
         continue;
       }
+      if (key.mayBeNamesakes && this.splitNamesakes(key, owners)) continue;
       const product = ids
         .map((id) => stored.get(id))
         .find((each) => each && hasName(each, key) && !this.matches.isTaken(each.id));
       if (product) this.take(key, product.id, product);
       else this.matches.withStoredSkus.add(key.index);
     }
+  }
+
+  /** As in a price list for two products that are both named Mug. Returns whether they are. */
+  private splitNamesakes(key: ProductKey, owners: SkuOwners): boolean {
+    const { repeatedSkus } = this.file;
+    const ids = key.skus.map((sku) => (repeatedSkus.has(sku) ? undefined : owners.get(sku)?.id));
+    if (new Set(ids.filter(Boolean)).size < 2) return false;
+    this.matches.setVariants(key, ids);
+    const others = key.skus.filter((_, at) => !ids[at]);
+    const skipped =
+      others.length > 0 ? ` Those with the SKUs ${quoteAll(others)} are skipped.` : '';
+    const message = `The rows named ${quote(key.name!)} are of several products, so each updates only its variant.`;
+    this.findings.warn(key.line, message + skipped);
+    return true;
   }
 
   /** Under another name. A SKU that the file has on several rows says nothing about any of them. */
@@ -119,7 +136,11 @@ export class ProductMatcher {
       } else if (key.slug) {
         this.underNewSlugAndName(key, product);
       } else if (this.take(key, product.id, product) && key.name) {
-        this.findings.warn(key.line, `This is the product ${quote(product.slug)}, by its SKU.`);
+        const change = `Its name ${quote(product.name)} becomes ${quote(key.name)}.`;
+        this.findings.warn(
+          key.line,
+          `This is the product ${quote(product.slug)}, by its SKU. ${change}`,
+        );
       }
     }
   }
@@ -169,36 +190,6 @@ export class ProductMatcher {
     this.findings.warn(key.line, message);
   }
 
-  /** What was not found is created, unless it cannot be, or could be a copy. */
-  private async checkNew(keys: ProductKey[]): Promise<void> {
-    const hasNoSku = ({ skus }: ProductKey): boolean =>
-      skus.every((sku) => !sku || this.file.repeatedSkus.has(sku));
-    const mayBeCopy = (key: ProductKey): boolean =>
-      Boolean(key.slug && key.name) && key.hasUnits && hasNoSku(key);
-    const ids = await this.catalog.named(keys.filter(mayBeCopy).map((key) => key.name!));
-    const stored = await this.catalog.products(ids.filter((id) => !this.matches.isTaken(id)));
-    const namesakes = new Map(
-      [...stored.values()]
-        .filter(({ variants }) => variants.some(({ sku }) => looksDerived(sku)))
-        .map((product) => [fold(product.name), product]),
-    );
-    for (const key of keys) {
-      const namesake = mayBeCopy(key) && namesakes.get(fold(key.name!));
-      if (key.ifUnknown) {
-        this.findings[key.ifUnknown.level](key.line, key.ifUnknown.message);
-        this.matches.skip(key);
-      } else if (key.kind === 'either' && this.matches.hasVariantRows) {
-        const reason = 'other rows of this file are variants, so this one may be too';
-        this.findings.warn(key.line, `${quote(key.name!)} is not created: ${reason}.`);
-        this.matches.skip(key);
-      } else if (namesake && !hasOtherId(namesake, key)) {
-        const doubt = `This has no SKU, and could be ${quote(namesake.slug)} under a new slug.`;
-        const remedy = 'If it is, give both the same slug first. If not, give it a SKU.';
-        this.refuse(key, `${doubt} ${remedy}`);
-      }
-    }
-  }
-
   private async takeAll(
     keys: ProductKey[],
     idOf: (key: ProductKey) => number | undefined,
@@ -240,10 +231,6 @@ export class ProductMatcher {
 /** Version 0.1.0 stored WooCommerce's names with their HTML entities. */
 function hasName(product: Product, { name = '' }: ProductKey): boolean {
   return product.name === name || fold(decodeHTMLStrict(product.name)) === fold(name);
-}
-
-function hasOtherId(product: Product, { externalId }: ProductKey): boolean {
-  return Boolean(externalId && product.externalId && externalId !== product.externalId);
 }
 
 /** Also `Phone 9+`, which gives the slug of `Phone 9`, must not overwrite that product. */

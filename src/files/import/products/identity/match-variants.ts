@@ -66,5 +66,7 @@ export function matchVariants(rows: FileVariant[], product?: Product): VariantMa
 /** As for WooCommerce's simple products, whose attributes version 0.1.0 stored as options. */
 function isTheOnlyVariant(row: FileVariant, variant: Variant): boolean {
   if (valuesOf(row)) return false;
+  // In a price list, another id is that of the variant's parent.
+  if (row.updatesOnly && row.externalId && variant.externalId) return false;
   return row.options !== undefined || !row.sku || looksDerived(variant.sku);
 }

@@ -30,6 +30,8 @@ export class Matches {
   /** By stored id: the one that is that product, and those that are only variants of it. */
   private readonly wholes = new Map<number, number>();
   private readonly parts = new Map<number, number[]>();
+  /** For one whose rows are variants of several products: the stored id of each row. */
+  private readonly idsByRow = new Map<number, (number | undefined)[]>();
 
   constructor(private readonly file: ProductFile) {
     this.ids = new Float64Array(file.keys.length);
@@ -41,6 +43,10 @@ export class Matches {
 
   *openKeys(): Generator<ProductKey> {
     for (const [index, id] of this.ids.entries()) if (id === OPEN) yield this.file.keys.at(index)!;
+  }
+
+  get hasProducts(): boolean {
+    return this.wholes.size > 0;
   }
 
   isTaken(id: number): boolean {
@@ -61,16 +67,22 @@ export class Matches {
     append(this.parts, id, index);
   }
 
+  setVariants(key: ProductKey, idsByRow: (number | undefined)[]): void {
+    this.idsByRow.set(key.index, idsByRow);
+    for (const id of new Set(idsByRow)) if (id) this.setVariant(key, id);
+  }
+
   skip({ index }: ProductKey): void {
     this.ids[index] = SKIPPED;
   }
 
   /** Each product once, in the file's order, with its rows from wherever they stand. */
   *list(findings: Findings): Generator<Match> {
-    for (const [index, id] of this.ids.entries()) {
-      if (id === OPEN) {
-        yield this.newProduct(index);
-      } else if (id !== SKIPPED && index === (this.wholes.get(id) ?? this.parts.get(id)![0])) {
+    for (const [index, found] of this.ids.entries()) {
+      if (found === OPEN) yield this.newProduct(index);
+      if (found === OPEN || found === SKIPPED) continue;
+      for (const id of new Set(this.idsByRow.get(index) ?? [found])) {
+        if (!id || index !== (this.wholes.get(id) ?? this.parts.get(id)![0])) continue;
         yield { product: this.gather(id, findings), id, mayHaveStoredSkus: true };
       }
     }
@@ -88,7 +100,7 @@ export class Matches {
   private gather(id: number, findings: Findings): FileProduct {
     const index = this.wholes.get(id);
     const whole = index === undefined ? undefined : this.file.products.at(index);
-    const parts = this.parts.get(id)?.map((part) => this.file.products.at(part)!);
+    const parts = this.parts.get(id)?.map((part) => this.partOf(id, part));
     if (!parts) return whole!;
     const rows = parts.flatMap(({ kind, variants }) =>
       variants.map((variant) => ({
@@ -101,5 +113,13 @@ export class Matches {
     const { line, optionColumns } = parts[0]!;
     const variants = distinctVariants([...(whole?.variants ?? []), ...rows], findings);
     return { line, kind: 'variant', optionColumns, ...whole, variants };
+  }
+
+  private partOf(id: number, index: number): FileProduct {
+    const product = this.file.products.at(index)!;
+    const ids = this.idsByRow.get(index);
+    return ids
+      ? { ...product, variants: product.variants.filter((_, at) => ids[at] === id) }
+      : product;
   }
 }

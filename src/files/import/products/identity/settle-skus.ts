@@ -1,9 +1,10 @@
 import type { Product, Variant } from '../../../../catalog/products/product.schemas.js';
 import { quote, type Findings } from '../../findings.js';
 import { pace } from '../../pace.js';
-import type { FileProduct, FileVariant } from '../file-product.js';
+import { hasOptions, type FileProduct, type FileVariant } from '../file-product.js';
 import { lostLeadingZeros } from '../leading-zeros.js';
 import type { ProductFile } from '../product-file.js';
+import { warnOfEqualOptions } from '../repeated-rows.js';
 import type { SkuOwners, StoredCatalog } from '../stored-catalog.js';
 import { derivedSku, looksDerived } from './derived.js';
 import { matchVariants } from './match-variants.js';
@@ -14,8 +15,8 @@ export interface SettledRow {
   row: FileVariant;
   stored?: Variant;
   sku: string;
-  /** Its SKU stays with another variant, and its quantity may be that variant's units. */
-  mayBeCopy?: boolean;
+  /** For a new variant: the SKU of a stored one, whose units its quantity may be. */
+  copyOf?: string;
 }
 
 export interface SettledProduct {
@@ -62,6 +63,7 @@ export class SkuSettler {
   }
 
   private pair({ product, newSlug }: Match, current?: Product): SettledProduct {
+    warnOfEqualOptions(product.variants, this.findings);
     const { found, left } = matchVariants(product.variants, current);
     const rows: SettledRow[] = [];
     for (const row of product.variants) {
@@ -114,10 +116,11 @@ export class SkuSettler {
     if (lostLeadingZeros(row.sku, stored?.sku, row.line, this.findings)) return;
     const doubt = this.doubtAbout(settled, product);
     if (doubt) this.findings.error(row.line, doubt);
+    if (!stored) settled.copyOf = this.originalOf(row, product);
 
     if (!this.isFree(row)) {
-      settled.mayBeCopy = !stored && this.isAnothers(row);
-      const needsNoSku = !row.sku && (row.updatesOnly || row.externalId);
+      const needsNoSku =
+        !row.sku && (row.updatesOnly || row.externalId || looksDerived(settled.sku));
       if (stored && !needsNoSku) this.warnNotKept(settled);
     } else if (!stored) {
       settled.sku = row.sku;
@@ -130,10 +133,19 @@ export class SkuSettler {
     }
   }
 
+  /** The variant that keeps this row's SKU, or the one from before the product had options, or lost them. */
+  private originalOf(row: FileVariant, { left }: SettledProduct): string | undefined {
+    if (this.isAnothers(row)) return row.sku;
+    return row.options && left.find((variant) => hasOptions(variant) !== hasOptions(row))?.sku;
+  }
+
   /** Why it would be a guess which variant a row is, given that its SKU is not that variant's. */
   private doubtAbout({ row, stored }: SettledRow, settled: SettledProduct): string | undefined {
     const { product, current, rows, left } = settled;
     if (!current) return undefined;
+    if (!stored && left.length > 0 && !row.sku && !row.externalId && !hasOptions(row)) {
+      return `This row does not say which variant of ${quote(current.slug)} it is. Give its SKU or its options.`;
+    }
     const hasOwnSku = stored !== undefined && !looksDerived(stored.sku);
 
     if (this.isAnothers(row) && (hasOwnSku || !rows.some((each) => each.stored))) {
@@ -191,12 +203,13 @@ export class SkuSettler {
     }
   }
 
-  private warnNotKept({ row, sku }: SettledRow): void {
+  private warnNotKept({ row, stored, sku }: SettledRow): void {
     const owner = this.owners.get(row.sku);
     const holder = owner
       ? `a variant of ${quote(owner.slug)}`
       : `line ${this.file.repeatedSkus.get(row.sku)}`;
     const reason = row.sku ? `${quote(row.sku)} is repeated: ${holder} has it` : 'is blank';
-    this.findings.warn(row.line, `The SKU ${reason}. This variant gets ${JSON.stringify(sku)}.`);
+    const outcome = `${stored ? 'keeps' : 'gets'} ${JSON.stringify(sku)}`;
+    this.findings.warn(row.line, `The SKU ${reason}. This variant ${outcome}.`);
   }
 }

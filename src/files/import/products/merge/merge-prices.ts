@@ -1,12 +1,15 @@
 import { currencyDigits, parsePrice, priceRule } from '../../../../catalog/products/money.js';
 import type { Variant } from '../../../../catalog/products/product.schemas.js';
-import type { Findings } from '../../findings.js';
+import { quote, type Findings } from '../../findings.js';
+import { signsOf } from '../currency-signs.js';
 import { given, type FileVariant } from '../file-product.js';
 
 export interface PriceContext {
   findings: Findings;
   /** Of the product. */
   currency: string;
+  /** The stored prices are in another. */
+  changesCurrency: boolean;
   roundPrices: boolean;
 }
 
@@ -18,13 +21,11 @@ export function mergePrices(
   stored: Prices | undefined,
   context: PriceContext,
 ): Prices {
-  const { findings, currency } = context;
-  if (row.currency && row.currency !== currency) {
-    findings.error(row.line, `This price is in ${row.currency}, and its product in ${currency}.`);
-  }
-  if (!stored && (row.price ?? row.regularPrice) === undefined) {
-    findings.error(row.line, 'A new variant needs a price, and the column "price" is missing.');
-  }
+  const { findings } = context;
+  const fault = faultOf(row, stored, context);
+  if (fault) findings.error(row.line, fault);
+  else if (row.hasBlankPrice) findings.warn(row.line, 'The price is blank, so it stays as it is.');
+
   const before = stored ?? { price: '0', compareAtPrice: null };
   const { price, compareAtPrice } =
     row.regularPrice === undefined && row.salePrice === undefined
@@ -33,10 +34,35 @@ export function mergePrices(
           compareAtPrice: given(row.compareAtPrice, before.compareAtPrice),
         }
       : fromRegularAndSale(row, before, findings);
-  return {
+  const prices = {
     price: inCurrency(price, row.line, context),
     compareAtPrice: compareAtPrice && inCurrency(compareAtPrice, row.line, context),
   };
+  if (Number(prices.price) === 0 && Number(stored?.price ?? compareAtPrice) > 0) {
+    findings.warn(row.line, 'The price becomes 0, so this variant is given away.');
+  }
+  return prices;
+}
+
+function faultOf(
+  row: FileVariant,
+  stored: Prices | undefined,
+  { currency, changesCurrency }: PriceContext,
+): string | undefined {
+  const foreign = row.currencySigns?.find((sign) => !signsOf(currency).includes(sign));
+  if (foreign) return `This price is in ${quote(foreign)}, and its product in ${currency}.`;
+
+  const lacksPrice = (row.price ?? row.regularPrice) === undefined;
+  if (!stored && lacksPrice) {
+    const reason = row.hasBlankPrice ? 'its price is blank' : 'the row gives none';
+    return `A new variant needs a price, and ${reason}.`;
+  }
+  if (!stored || !changesCurrency) return undefined;
+  const remedy = `so the row must give it in ${currency}`;
+  if (lacksPrice) return `The price ${stored.price} is in another currency, ${remedy}.`;
+  if (!stored.compareAtPrice || given(row.compareAtPrice, row.salePrice) !== undefined)
+    return undefined;
+  return `The compare-at price ${stored.compareAtPrice} is in another currency, ${remedy}, or clear it.`;
 }
 
 /** During a sale, the regular price is the compare-at price. A file may have only one of the two. */

@@ -1,8 +1,10 @@
 import type { InventoryPolicy } from '../../../../stock/index.js';
 import type { Variant } from '../../../../catalog/products/product.schemas.js';
+import { quote } from '../../findings.js';
 import { given } from '../file-product.js';
 import type { SettledRow } from '../identity/settle-skus.js';
 import { mergeCode } from '../leading-zeros.js';
+import { valuesKey } from '../variant-lookup.js';
 import { mergePrices, type PriceContext } from './merge-prices.js';
 
 interface VariantContext extends PriceContext {
@@ -20,12 +22,24 @@ export function mergeVariant(settled: SettledRow, context: VariantContext): Vari
     compareAtPrice,
     barcode: mergeCode(row.barcode, stored?.barcode ?? null, row.line, context.findings),
     image: given(row.image, stored?.image ?? null),
-    options: mergeNamed(row.options, stored?.options ?? {}, context.optionColumns),
+    options: optionsOf(settled, context),
     inventoryPolicy: policyOf(settled, context),
     externalId: mergeCode(row.externalId, stored?.externalId ?? null, row.line, context.findings),
     weightGrams: given(row.weightGrams, stored?.weightGrams ?? null),
     metadata: row.metadata ?? stored?.metadata ?? {},
   };
+}
+
+function optionsOf({ row, stored }: SettledRow, context: VariantContext): Variant['options'] {
+  const before = stored?.options ?? {};
+  if (!row.hasUnnamedOptions) return mergeNamed(row.options, before, context.optionColumns);
+  if (valuesKey(Object.values(row.options ?? {})) !== valuesKey(Object.values(before))) {
+    context.findings.warn(
+      row.line,
+      'The file has no option names, so the options stay as they are.',
+    );
+  }
+  return before;
 }
 
 /** Options or attributes. A file with too few columns for the stored ones cannot mean to drop any. */
@@ -41,8 +55,12 @@ export function mergeNamed<Value>(
 function policyOf(settled: SettledRow, context: VariantContext): InventoryPolicy {
   const before = settled.stored?.inventoryPolicy ?? policyOfNew(settled, context);
   const { tracked = before !== 'untracked', backorders = before === 'continue' } = settled.row;
-  if (!tracked) return 'untracked';
-  return backorders ? 'continue' : 'deny';
+  if (tracked) return backorders ? 'continue' : 'deny';
+  if (settled.stored && before !== 'untracked') {
+    const message = `${quote(settled.sku)} becomes untracked, and sells without limit.`;
+    context.findings.warn(settled.row.line, message);
+  }
+  return 'untracked';
 }
 
 /** Among variants whose units are counted, a new one must not sell without limit. */

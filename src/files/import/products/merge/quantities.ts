@@ -8,6 +8,23 @@ const HOW_TO_COUNT = 'To set it, send a stock file to /imports/stock.';
 /** The SKU under which a row's units are now. */
 export const stockSkuOf = ({ stored, sku }: SettledRow): string => stored?.sku ?? sku;
 
+export const changesSku = ({ stored, sku }: SettledRow): boolean => (stored?.sku ?? sku) !== sku;
+
+/** Whether planning needs to know the row's stock. */
+export function bearsOnStock(settled: SettledRow): boolean {
+  return settled.row.quantity !== undefined || settled.row.isInStock || changesSku(settled);
+}
+
+/** For a dry run. The import itself finds out under the SKU's lock. */
+export function warnOfHolds(rows: SettledRow[], levels: Levels, findings: Findings): void {
+  for (const settled of rows.filter(changesSku)) {
+    const sku = stockSkuOf(settled);
+    if (!levels.get(sku)?.reserved) continue;
+    const outcome = 'While it does, the SKU cannot change, and the import is refused.';
+    findings.warn(settled.row.line, `A reservation holds ${quote(sku)}. ${outcome}`);
+  }
+}
+
 /**
  * The units that a row's SKU starts with, if any. A product file gives a SKU its units once. After
  * that the shop has sold some, and a file that was exported earlier would bring them back.
@@ -19,9 +36,12 @@ export function firstQuantity(
   findings: Findings,
 ): number | undefined {
   const { row, sku } = settled;
+  const level = levels.get(stockSkuOf(settled));
+  if (row.isInStock && policy === 'deny' && level?.onHand === 0) {
+    findings.warn(row.line, `${quote(sku)} is tracked, and its stock stays at 0. ${HOW_TO_COUNT}`);
+  }
   if (row.quantity === undefined) return undefined;
   const quantity = policy === 'continue' ? row.quantity : Math.max(row.quantity, 0);
-  const level = levels.get(stockSkuOf(settled));
   const notApplied = (reason: string): undefined =>
     void findings.warn(
       row.line,
@@ -33,9 +53,9 @@ export function firstQuantity(
     if (policy === 'untracked') return notApplied('it is untracked, and sells without limit.');
     return notApplied(`it keeps its stock of ${level.onHand}. ${HOW_TO_COUNT}`);
   }
-  if (settled.mayBeCopy && quantity !== 0) {
+  if (settled.copyOf && quantity !== 0) {
     return notApplied(
-      `these may be the units of ${quote(row.sku)}, so it starts at 0. ${HOW_TO_COUNT}`,
+      `these may be the units of ${quote(settled.copyOf)}, so it starts at 0. ${HOW_TO_COUNT}`,
     );
   }
   if (quantity !== row.quantity) {
