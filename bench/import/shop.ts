@@ -46,7 +46,7 @@ export async function timeUpload(
 /** A search waits until the replica has indexed what was imported. */
 export async function awaitIndex({ replica }: Shop): Promise<void> {
   for (let attempt = 1; ; attempt++) {
-    const response = await fetch(`${replica.url}/products?q=shirt&limit=1`);
+    const response = await fetch(`${replica.url}/search?q=shirt&limit=1`);
     const text = await response.text();
     if (response.ok) return;
     assert(response.status === 503 && attempt < 120, text);
