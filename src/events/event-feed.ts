@@ -8,7 +8,7 @@ import { Problem } from '../platform/problem.js';
 import { idOfCursor, toCursor, toPosition } from './cursor.js';
 import type { EventType } from './event.js';
 import { FeedPoller } from './feed-poller.js';
-import { countOf, findEvents, findRuns, readRange } from './store/feed.js';
+import { countOf, findEvents, findRuns, positionBeforeLast, readRange } from './store/feed.js';
 import { newestOutboxId } from './store/outbox.js';
 import type { StoredEvent } from './store/runs.js';
 import { MAX_WAITERS, Waiters } from './waiters.js';
@@ -111,6 +111,11 @@ export class EventFeed {
   /** The cursor after the last event that has a number. */
   async numberedEnd(): Promise<string> {
     return toCursor((await this.snapshot(readRange)).end);
+  }
+
+  /** The cursor that the newest `count` events follow. */
+  async beforeLast(count: number): Promise<string> {
+    return toCursor(await this.snapshot((db) => positionBeforeLast(db, count)));
   }
 
   lag(cursor: string, types?: EventType[]): Promise<Lag> {

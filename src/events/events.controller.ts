@@ -18,6 +18,9 @@ const eventsQuery = z.strictObject({
     })
     .optional()
     .describe('The `cursor` of the page before, or `now`. Without it: the oldest event kept.'),
+  last: digits(z.int().min(1).max(1000))
+    .optional()
+    .describe('Without `after`: start this many events, of any type, before the end'),
   types: z
     .string()
     .refine((list) => list.split(',').every((type) => eventType.safeParse(type).success), {
@@ -30,6 +33,7 @@ const eventsQuery = z.strictObject({
     .default(0)
     .describe('If there is no event yet, how long to wait for one'),
 });
+type EventsQuery = z.output<typeof eventsQuery>;
 
 const eventsAnswer = z.object({
   items: z.array(eventAnswer),
@@ -48,18 +52,23 @@ export class EventsController {
     problems: { 410: ['cursor_expired'] },
   })
   async read(
-    @Query({ schema: eventsQuery }) query: z.output<typeof eventsQuery>,
+    @Query({ schema: eventsQuery }) query: EventsQuery,
     @Res() reply: FastifyReply,
   ): Promise<void> {
     const hangUp = new AbortController();
     reply.raw.once('close', () => hangUp.abort());
     const { entries, cursor } = await this.feed.read({
       ...query,
-      after: query.after === 'now' ? await this.feed.end() : query.after,
+      after: await this.startOf(query),
       types: query.types?.split(',') as EventType[] | undefined,
       signal: hangUp.signal,
     });
     const items = entries.map((entry) => entry.json).join();
     reply.type('application/json; charset=utf-8').send(`{"items":[${items}],"cursor":"${cursor}"}`);
+  }
+
+  private async startOf({ after, last }: EventsQuery): Promise<string | undefined> {
+    if (after === 'now') return this.feed.end();
+    return after === undefined && last ? this.feed.beforeLast(last) : after;
   }
 }

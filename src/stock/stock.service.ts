@@ -47,7 +47,7 @@ export class StockService {
   }
 
   async movements(query: PageQuery & MovementFilter): Promise<Page<MovementView>> {
-    const afterId = readCursor(query.cursor, id) ?? 0;
+    const afterId = readCursor(query.cursor, id);
     const rows = await this.database.read((db) =>
       searchMovements(db, query, afterId, query.limit + 1, this.database.forceIndex),
     );

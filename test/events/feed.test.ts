@@ -43,6 +43,16 @@ describeShop('the feed', (shop) => {
     expect(await page(shop, { after: end })).toEqual({ items: [], cursor: end });
   });
 
+  test('starts a number of events before its end, or at its start if it has fewer', async () => {
+    const after = await endOf(shop);
+    await append(shop, [4, 5, 6].map(categoryEvent));
+    const cursor = await endOf(shop);
+    const latest = await page(shop, { last: 2 });
+    expect([idsOf(latest), latest.cursor]).toEqual([[5, 6], cursor]);
+    expect(await page(shop, { last: 1000 })).toEqual(await page(shop));
+    expect(idsOf(await page(shop, { last: 1, after }))).toEqual([4, 5, 6]);
+  });
+
   test('gives only the types asked for, and moves its cursor past the others', async () => {
     const after = await endOf(shop);
     await append(shop, [

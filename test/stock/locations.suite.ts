@@ -180,6 +180,9 @@ export function locations(shop: Shop) {
       { default: 1, east: 2 },
       { default: 1 },
     ]);
+    expect(await stock.all('movements', { sku: 'moved', sort: 'newest', limit: '1' })).toEqual(
+      (await stock.all('movements', { sku: 'moved' })).toReversed(),
+    );
     expect(await stock.all('movements', { sku: 'moved', type: 'transfer' })).toMatchObject([
       { location: 'default', onHandDelta: -2 },
       { location: 'east', onHandDelta: 2 },

@@ -72,6 +72,17 @@ export async function readRange(
   };
 }
 
+/** The position that the last `count` events follow, or the oldest valid one if there are fewer. */
+export async function positionBeforeLast(db: EntityManager, count: number): Promise<Position> {
+  const { start, end } = await readRange(db);
+  const id = Math.max(start.id, end.id - count);
+  const [run] = await db.query<{ nonce: number }[]>(
+    'SELECT nonce FROM event_feed WHERE id >= ? ORDER BY id LIMIT 1',
+    [id],
+  );
+  return run ? { id, nonce: run.nonce } : start;
+}
+
 /** The runs that hold the selected events, in order. */
 export async function findRuns(
   db: EntityManager,

@@ -44,6 +44,8 @@ const searchQuery = pageQuery.extend({
 });
 
 export const movementsQuery = searchQuery.extend({
+  // Version 0.1.0 ignored `sort`, so another value is no error.
+  sort: z.enum(['id', 'newest']).optional().catch(undefined).describe('By default oldest first'),
   type: z.enum(MOVEMENT_TYPES).optional(),
   location: locationCode.optional(),
 });

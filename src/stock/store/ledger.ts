@@ -81,6 +81,7 @@ export function insertMovements(movements: NewMovement[]): Iterable<Statement> {
 export type StoredMovement = Movement & { id: number; flashSaleId: number | null };
 
 export interface MovementFilter {
+  sort?: 'id' | 'newest';
   sku?: string;
   reference?: string;
   type?: Movement['type'];
@@ -89,8 +90,8 @@ export interface MovementFilter {
 
 export function searchMovements(
   db: EntityManager,
-  { sku, reference, type, location }: MovementFilter,
-  afterId: number,
+  { sku, reference, type, location, sort }: MovementFilter,
+  afterId: number | undefined,
   limit: number,
   forceIndex: ForceIndex,
 ): Promise<StoredMovement[]> {
@@ -100,13 +101,14 @@ export function searchMovements(
     'reference = ?': reference,
     'type = ?': type,
     [`${LOCATION} = ?`]: location,
-    'id > ?': afterId,
+    [sort === 'newest' ? 'id < ?' : 'id > ?']: afterId,
   });
+  const order = sort === 'newest' ? 'id DESC' : 'id';
   return db.query(
     `SELECT id, sku, type, on_hand_delta AS onHandDelta, reserved_delta AS reservedDelta, reason,
       reference, actor, operation_id AS operationId, created_at AS createdAt,
       ${LOCATION} AS location, COALESCE(unshipped_delta, 0) AS unshippedDelta, sale_id AS flashSaleId
-      FROM stock_movement${index} ${where} ORDER BY id LIMIT ?`,
+      FROM stock_movement${index} ${where} ORDER BY ${order} LIMIT ?`,
     [...parameters, limit],
   );
 }
