@@ -4,10 +4,9 @@ import {
   SwaggerModule,
   type OpenAPIObject,
   type OperationObject,
-  type RequestBodyObject,
 } from '@nestjs/swagger';
 import { VERSION } from '../../platform/version.js';
-import { EXAMPLES } from './examples.js';
+import { addExamples } from './examples.js';
 import { toJsonSchema } from './json-schema.js';
 import { addSharedParts, SHARED_COMPONENTS } from './shared-parts.js';
 
@@ -15,7 +14,13 @@ const INTRODUCTION = `
 A route is public, or names the scope that a token needs for it. The scope \`admin\` opens every route.
 
 Errors are RFC 9457 \`application/problem+json\`. Branch on \`code\`: each response lists its codes.
-Prices are decimal strings, and times are UTC. Follow a list's \`nextCursor\` until it is null.`;
+Prices are decimal strings, and times are UTC. Follow a list's \`nextCursor\` until it is null.
+
+**To try the examples**, press Authorize and give the admin token. It is the setting \`ADMIN_TOKEN\` or, without it,
+in the file \`data/admin-token\`. Run them from the top: they create one product, \`JUG-GREEN\`, and then stock and sell it.
+Where a path has an \`id\`, give the one that an earlier example answered with.
+
+**Each stock operation needs a new \`Idempotency-Key\`.** The same key again only repeats the first answer, or is refused if the body differs.`;
 
 /** In the order shown. An operation belongs to the first section whose pattern fits its path. */
 const SECTIONS = [
@@ -61,9 +66,7 @@ export function buildDocument(app: INestApplication): OpenAPIObject {
       operation.operationId = operationId(method, path);
       if (section) operation.tags = [section.name];
       addSharedParts(method, path, operation);
-      const body = operation.requestBody as RequestBodyObject | undefined;
-      const json = body?.content['application/json'];
-      if (json) json.example = EXAMPLES[operation.operationId];
+      addExamples(operation);
     }
   }
   return document;
