@@ -7,6 +7,8 @@ export const CLOTHING: DemoProduct[] = [
     about: '100% organic cotton, washed so that it will not shrink.',
     categories: ['T-Shirts', 'Under 25'],
     tags: ['cotton', 'bestseller'],
+    pictures: ['t-shirt'],
+    materials: ['Cotton'],
     option: 'Size',
     variants: [
       ['TEE-S', '19.90', 40, 'S'],
@@ -21,6 +23,8 @@ export const CLOTHING: DemoProduct[] = [
     about: 'Long sleeves and flat seams, for cold starts.',
     categories: ['T-Shirts'],
     tags: ['wool', 'lightweight'],
+    pictures: ['base-layer'],
+    materials: ['Wool'],
     option: 'Size',
     variants: [
       ['MERINO-S', '64', 12, 'S'],
@@ -34,6 +38,8 @@ export const CLOTHING: DemoProduct[] = [
     about: 'Heavy cable knit in undyed wool. Knitted to order when out of stock.',
     categories: ['Sweaters'],
     tags: ['wool'],
+    pictures: ['sweater'],
+    materials: ['Wool'],
     option: 'Size',
     variants: [
       ['SWEATER-M', '140', 3, 'M'],
@@ -47,6 +53,8 @@ export const CLOTHING: DemoProduct[] = [
     about: 'Three layers, taped seams and a hood that turns with your head.',
     categories: ['Jackets', 'Winter Sale'],
     tags: ['waterproof', 'sale'],
+    pictures: ['rain-shell'],
+    materials: ['Nylon'],
     option: 'Size',
     variants: [
       ['SHELL-S', '129', 5, 'S'],
@@ -61,6 +69,8 @@ export const CLOTHING: DemoProduct[] = [
     about: 'Lambswool with a deep cuff. One size.',
     categories: ['Hats', 'Under 25'],
     tags: ['wool'],
+    pictures: ['beanie'],
+    materials: ['Wool'],
     option: 'Color',
     variants: [
       ['BEANIE-NAVY', '24', 33, 'Navy'],
@@ -73,6 +83,8 @@ export const CLOTHING: DemoProduct[] = [
     about: 'Cushioned at the heel and toe, and thin on top.',
     categories: ['Socks', 'Under 25'],
     tags: ['wool'],
+    pictures: ['socks'],
+    materials: ['Wool'],
     option: 'Size',
     variants: [
       ['SOCKS-M', '16', 120, 'M'],

@@ -7,6 +7,8 @@ export const KITCHEN: DemoProduct[] = [
     about: 'Holds 350 ml and keeps it warm. Safe in the dishwasher.',
     categories: ['Mugs', 'Under 25'],
     tags: ['ceramic', 'bestseller'],
+    pictures: ['stoneware-mug', 'stoneware-mug-white', 'stoneware-mug-red'],
+    materials: ['Stoneware'],
     option: 'Color',
     variants: [
       ['MUG-BLUE', '14', 100, 'Blue'],
@@ -20,6 +22,8 @@ export const KITCHEN: DemoProduct[] = [
     about: 'Thick-walled 80 ml cups that stack.',
     categories: ['Mugs', 'Under 25'],
     tags: ['ceramic', 'coffee'],
+    pictures: ['espresso-cups'],
+    materials: ['Stoneware'],
     variants: [['CUPS-ESPRESSO', '22', 35]],
   },
   {
@@ -28,6 +32,8 @@ export const KITCHEN: DemoProduct[] = [
     about: 'A ribbed porcelain cone for one to four cups.',
     categories: ['Brewers'],
     tags: ['coffee', 'ceramic'],
+    pictures: ['dripper'],
+    materials: ['Porcelain'],
     option: 'Size',
     variants: [
       ['DRIPPER-S', '24', 40, '1–2 cups'],
@@ -40,6 +46,8 @@ export const KITCHEN: DemoProduct[] = [
     about: 'One litre, in double-walled steel, with a spare filter.',
     categories: ['Brewers', 'Winter Sale'],
     tags: ['coffee', 'steel', 'sale'],
+    pictures: ['french-press'],
+    materials: ['Steel'],
     variants: [['PRESS', '39', 18]],
     compareAtPrice: '49',
   },
@@ -49,6 +57,8 @@ export const KITCHEN: DemoProduct[] = [
     about: 'Pours slowly, and holds any temperature from 40 to 100 °C.',
     categories: ['Kettles'],
     tags: ['coffee', 'tea', 'electric'],
+    pictures: ['kettle'],
+    materials: ['Steel'],
     option: 'Color',
     variants: [
       ['KETTLE-BLACK', '89', 12, 'Black'],
@@ -61,6 +71,8 @@ export const KITCHEN: DemoProduct[] = [
     about: 'Unglazed purple clay, 200 ml. The last of its firing.',
     categories: ['Brewers'],
     tags: ['tea', '茶具'],
+    pictures: ['teapot'],
+    materials: ['Clay'],
     variants: [['TEAPOT', '120', 1]],
   },
   {
@@ -69,6 +81,7 @@ export const KITCHEN: DemoProduct[] = [
     about: 'Cocoa and hazelnut. Roasted to order, so it never sells out.',
     categories: ['Beans & Leaves', 'Under 25'],
     tags: ['coffee'],
+    pictures: ['coffee-beans'],
     option: 'Weight',
     variants: [
       ['BEANS-250G', '11.50', 80, '250 g'],
@@ -82,6 +95,7 @@ export const KITCHEN: DemoProduct[] = [
     about: '100 g of pan-fired leaves from the spring harvest.',
     categories: ['Beans & Leaves', 'Under 25'],
     tags: ['tea', '茶叶'],
+    pictures: ['green-tea'],
     variants: [['TEA-LONGJING', '18', 45]],
   },
   {
@@ -90,6 +104,8 @@ export const KITCHEN: DemoProduct[] = [
     about: 'Seasoned three times. For the stove, the oven and the campfire.',
     categories: ['Pans'],
     tags: ['cast iron', 'bestseller'],
+    pictures: ['skillet'],
+    materials: ['Cast iron'],
     option: 'Diameter',
     variants: [
       ['SKILLET-20', '32', 30, '20 cm'],
@@ -102,6 +118,8 @@ export const KITCHEN: DemoProduct[] = [
     about: 'Five litres: a stew for six, or one large loaf.',
     categories: ['Pots'],
     tags: ['cast iron'],
+    pictures: ['dutch-oven'],
+    materials: ['Cast iron', 'Enamel'],
     option: 'Color',
     variants: [
       ['OVEN-GREEN', '135', 6, 'Green'],
@@ -114,6 +132,8 @@ export const KITCHEN: DemoProduct[] = [
     about: 'A 21 cm carbon steel blade with a walnut handle.',
     categories: ['Knives'],
     tags: ['steel'],
+    pictures: ['knife'],
+    materials: ['Steel', 'Walnut'],
     variants: [['KNIFE', '95', 14]],
   },
 ];

@@ -7,6 +7,8 @@ export const OFFICE: DemoProduct[] = [
     about: 'A5, with 192 numbered pages that lie flat.',
     categories: ['Notebooks', 'Under 25'],
     tags: ['paper', 'bestseller'],
+    pictures: ['notebook'],
+    materials: ['Paper'],
     option: 'Ruling',
     variants: [
       ['NOTEBOOK-DOTTED', '17', 150, 'Dotted'],
@@ -20,6 +22,8 @@ export const OFFICE: DemoProduct[] = [
     about: 'Stitched, with 48 pages each.',
     categories: ['Notebooks', 'Under 25'],
     tags: ['paper'],
+    pictures: ['pocket-notebooks'],
+    materials: ['Paper'],
     variants: [['POCKET-3', '9.50', 200]],
   },
   {
@@ -28,6 +32,8 @@ export const OFFICE: DemoProduct[] = [
     about: 'Takes standard cartridges, and darkens with use.',
     categories: ['Pens'],
     tags: ['brass'],
+    pictures: ['fountain-pen'],
+    materials: ['Brass'],
     option: 'Nib',
     variants: [
       ['PEN-FINE', '58', 17, 'Fine'],
@@ -40,6 +46,8 @@ export const OFFICE: DemoProduct[] = [
     about: 'A balanced arm that stays where you put it.',
     categories: ['Lamps'],
     tags: ['electric', 'steel'],
+    pictures: ['desk-lamp'],
+    materials: ['Steel'],
     variants: [['LAMP', '110', 10]],
   },
   {
@@ -48,6 +56,8 @@ export const OFFICE: DemoProduct[] = [
     about: '75% layout, wired or wireless, with switches that you can swap.',
     categories: ['Keyboards'],
     tags: ['electric'],
+    pictures: ['keyboard'],
+    materials: ['Aluminium'],
     option: 'Switches',
     variants: [
       ['KEYBOARD-TACTILE', '125', 19, 'Tactile'],
@@ -60,6 +70,7 @@ export const OFFICE: DemoProduct[] = [
     about: 'Sent by email, and never expires.',
     categories: ['Gift Cards'],
     tags: ['digital'],
+    pictures: ['gift-card'],
     option: 'Value',
     variants: [
       ['GIFT-25', '25', 0, '$25'],

@@ -7,6 +7,8 @@ export const OUTDOORS: DemoProduct[] = [
     about: 'Freestanding, with two doors. Up in five minutes.',
     categories: ['Tents'],
     tags: ['waterproof', 'lightweight'],
+    pictures: ['tent'],
+    materials: ['Nylon'],
     option: 'Sleeps',
     variants: [
       ['TENT-2P', '279', 9, '2'],
@@ -19,6 +21,8 @@ export const OUTDOORS: DemoProduct[] = [
     about: 'Three metres square and 380 g, with eight guy lines.',
     categories: ['Tents'],
     tags: ['waterproof', 'lightweight'],
+    pictures: ['tarp'],
+    materials: ['Nylon'],
     variants: [['TARP', '85', 0]],
   },
   {
@@ -27,6 +31,8 @@ export const OUTDOORS: DemoProduct[] = [
     about: 'Comfortable to −5 °C, and packs to the size of a loaf.',
     categories: ['Sleeping Bags', 'Winter Sale'],
     tags: ['down', 'sale'],
+    pictures: ['sleeping-bag'],
+    materials: ['Down', 'Nylon'],
     option: 'Length',
     variants: [
       ['BAG-REGULAR', '199', 11, 'Regular'],
@@ -40,6 +46,7 @@ export const OUTDOORS: DemoProduct[] = [
     about: '400 lumens, a red night mode and a USB-C port.',
     categories: ['Lighting'],
     tags: ['electric', 'waterproof'],
+    pictures: ['headlamp'],
     variants: [['HEADLAMP', '34', 70]],
   },
   {
@@ -48,6 +55,8 @@ export const OUTDOORS: DemoProduct[] = [
     about: 'Sixty hours of warm light on one charge.',
     categories: ['Lighting', 'Lamps'],
     tags: ['electric'],
+    pictures: ['lantern'],
+    materials: ['Aluminium'],
     variants: [['LANTERN', '42', 26]],
   },
   {
@@ -56,6 +65,8 @@ export const OUTDOORS: DemoProduct[] = [
     about: 'Room for lunch, a jacket and a laptop.',
     categories: ['Backpacks'],
     tags: ['lightweight', 'bestseller'],
+    pictures: ['daypack', 'daypack-rust'],
+    materials: ['Nylon'],
     option: 'Color',
     variants: [
       ['DAYPACK-MOSS', '69', 20, 'Moss'],
@@ -68,6 +79,8 @@ export const OUTDOORS: DemoProduct[] = [
     about: 'For a week on the trail. Arrives next season.',
     categories: ['Backpacks'],
     tags: ['waterproof'],
+    pictures: ['expedition-pack'],
+    materials: ['Nylon'],
     variants: [['PACK-65', '229', 0]],
     published: false,
   },
@@ -77,6 +90,8 @@ export const OUTDOORS: DemoProduct[] = [
     about: 'Hot for twelve hours, or cold for a day.',
     categories: ['Bottles', 'Under 25'],
     tags: ['steel'],
+    pictures: ['bottle'],
+    materials: ['Steel'],
     option: 'Volume',
     variants: [
       ['BOTTLE-500', '21', 90, '500 ml'],
