@@ -1,0 +1,44 @@
+import { pathsForSkus } from '../client/api.js';
+import { isOutdated, useLive } from '../client/live.js';
+import { can } from '../client/session.js';
+
+/**
+ * The product's variants, each with what the product's own answer lacks: `availability`, `level`
+ * for a token that may read stock, and `terms` in a running sale. One that is not known now is
+ * left out, rather than shown as it was.
+ */
+export function useVariants({ variants }) {
+  const skus = variants.map(({ sku }) => sku);
+  const saleIds = new Set(variants.flatMap(({ sale }) => sale?.id ?? []));
+  const availability = useBodies(pathsForSkus('availability', skus, { detail: true }));
+  const levels = useBodies(can('stock:read') ? pathsForSkus('stock/items', skus) : []);
+  const sales = useBodies([...saleIds].map((id) => `flash-sales/${id}`));
+
+  const availabilityBySku = new Map(availability.flatMap(Object.entries));
+  const levelBySku = bySku(levels.flatMap(({ items }) => items));
+  const termsBySku = bySku(
+    sales.flatMap(({ name, items }) => items.map((item) => ({ ...item, name }))),
+  );
+  return variants.map((variant) => ({
+    ...variant,
+    availability: availabilityBySku.get(variant.sku),
+    level: levelBySku.get(variant.sku),
+    terms: termsBySku.get(variant.sku),
+  }));
+}
+
+/** `price` stays the regular one during a sale. */
+export const priceNow = ({ sale, price }) => sale?.price ?? price;
+
+/** The cheapest variant that can be bought, or the cheapest of all if none can. */
+export function leadingVariant(variants) {
+  const byPrice = variants.toSorted((a, b) => priceNow(a) - priceNow(b));
+  return byPrice.find(({ availability }) => availability?.inStock) ?? byPrice[0];
+}
+
+function useBodies(paths) {
+  const read = useLive(paths);
+  return isOutdated(read) ? [] : (read.data ?? []);
+}
+
+const bySku = (items) => new Map(items.map((item) => [item.sku, item]));

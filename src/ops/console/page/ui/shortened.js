@@ -1,0 +1,14 @@
+import { useState } from 'preact/hooks';
+import { number } from './format.js';
+import { html } from './html.js';
+
+/** Gives its child, a function, the first of the items, and all of them once the viewer asks. */
+export function Shortened({ items, to: length, children: show }) {
+  const [isWhole, setWhole] = useState(false);
+  const toggle = html`
+    <button type="button" class="link more" onClick=${() => setWhole(!isWhole)}>
+      ${isWhole ? 'Show fewer' : `Show all ${number(items.length)}`}
+    </button>
+  `;
+  return html`${show(isWhole ? items : items.slice(0, length))}${items.length > length && toggle}`;
+}
