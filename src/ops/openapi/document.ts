@@ -18,7 +18,7 @@ Prices are decimal strings, and times are UTC. Follow a list's \`nextCursor\` un
 
 **To try the examples**, press Authorize and give the admin token. It is the setting \`ADMIN_TOKEN\` or, without it,
 in the file \`data/admin-token\`. Run them from the top: they create one product, \`JUG-GREEN\`, and then stock and sell it.
-Where a path has an \`id\`, give the one that an earlier example answered with.
+Where a path has an \`id\`, give the one that an earlier example answered with. Leave each \`DELETE\` until the end.
 
 **Each stock operation needs a new \`Idempotency-Key\`.** The same key again only repeats the first answer, or is refused if the body differs.`;
 

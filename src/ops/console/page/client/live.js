@@ -39,13 +39,15 @@ export function useLive(path, { everyMs = 2000 } = {}) {
     error,
     at,
     data: Array.isArray(path) ? bodies : bodies?.[0],
-    origin: answers && [answers[0].replica, answers[0].source].filter(Boolean).join(' · '),
+    origin: answers && originOf(answers[0]),
     /** Reads again now, as after a write. */
     refresh: () => setRestarts((count) => count + 1),
   };
 }
 
 export const isOutdated = ({ state }) => ['stale', 'late', 'cut off'].includes(state);
+
+const originOf = ({ replica, source }) => `answered by ${replica}${source ? `, ${source}` : ''}`;
 
 function advance(last, key, { answers, error, isLate }) {
   if (answers) {

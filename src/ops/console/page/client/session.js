@@ -7,6 +7,8 @@ import { createStore } from './store.js';
 export const session = createStore({});
 
 export function can(scope) {
-  const { scopes = [] } = session.get();
+  const { name, scopes = [] } = session.get();
+  // The page needs this scope only for a file of counts, which the settings' token may not send.
+  if (scope === 'stock:manage' && name === 'settings:service') return false;
   return scopes.includes('admin') || scopes.includes(scope);
 }

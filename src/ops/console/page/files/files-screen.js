@@ -1,20 +1,17 @@
-import { can, session } from '../client/session.js';
+import { can } from '../client/session.js';
 import { html } from '../ui/html.js';
 import { Heading } from '../ui/parts.js';
 import { Exports } from './exports.js';
 import { Import } from './import.js';
 
-function importableKinds() {
-  // The settings' service token has the scope, but may not send a whole file of counts.
-  const countsStock = can('stock:manage') && session.get().name !== 'settings:service';
-  return [
-    ...(can('catalog:write') ? ['products', 'categories'] : []),
-    ...(countsStock ? ['stock'] : []),
-  ];
-}
+const IMPORT_SCOPES = {
+  products: 'catalog:write',
+  categories: 'catalog:write',
+  stock: 'stock:manage',
+};
 
 export function FilesScreen() {
-  const kinds = importableKinds();
+  const kinds = Object.keys(IMPORT_SCOPES).filter((kind) => can(IMPORT_SCOPES[kind]));
   return html`
     <${Heading} title="Files" />
     <div class="stack">

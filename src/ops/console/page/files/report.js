@@ -59,10 +59,9 @@ export function ImportFailure({ error }) {
 
 function Rows({ title, columns, rows }) {
   if (rows.length === 0) return null;
+  const table = (shown) => html`<${Table} label=${title} columns=${columns} rows=${shown} />`;
   return html`
     <h3 class="section">${title}</h3>
-    <${Shortened} items=${rows} to=${10}>
-      ${(shown) => html`<${Table} label=${title} columns=${columns} rows=${shown} />`}
-    <//>
+    <${Shortened} items=${rows} to=${10} show=${table} />
   `;
 }

@@ -19,6 +19,8 @@ export function App() {
   // As after a page load, the keyboard and the eye start at the top of what is new.
   const view = [screen, id, query.get('page'), query.get('cursor')].join();
   useOnChange(view, () => {
+    // A filter also leads back to the first page, and keeps the focus.
+    if (document.activeElement.matches('main :is(input, select)')) return;
     focusMain();
     scrollTo(0, 0);
   });
@@ -52,7 +54,7 @@ function Navigation({ current }) {
 }
 
 function Screen({ screen: name, id, query }) {
-  const [error] = useErrorBoundary(reportError);
+  const [error] = useErrorBoundary((cause) => reportError(cause));
   const screen = SCREENS.get(name);
   if (error) return html`<${Heading} title="This screen failed" note=${error.message} />`;
   if (!screen) return html`<${Heading} title="There is no such screen" />`;

@@ -40,7 +40,7 @@ export function ClusterScreen() {
   return html`
     <${Heading} title="Replicas" note=${read.data && note} />
     <div class="stack">
-      <${Loaded} read=${read}>${cards}<//>
+      <${Loaded} read=${read} show=${cards} />
       <${Burst} />
     </div>
   `;

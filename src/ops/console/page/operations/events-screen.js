@@ -29,7 +29,7 @@ export function EventsScreen() {
   `;
   return html`
     <${Heading} title="Events" note="The latest ${SHOWN}, the newest first" />
-    <${Loaded} read=${read}>${list}<//>
+    <${Loaded} read=${read} show=${list} />
   `;
 }
 

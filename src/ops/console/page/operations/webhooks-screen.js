@@ -33,7 +33,7 @@ export function WebhooksScreen() {
   `;
   return html`
     <${Heading} title="Webhooks" />
-    <${Loaded} read=${read}>${list}<//>
+    <${Loaded} read=${read} show=${list} />
   `;
 }
 

@@ -13,13 +13,13 @@ const KEPT =
 const DROPPED = /^(script|styl&.*|title|iframe|object|svg|math|noscript|select|textarea)$/;
 
 /**
- * Even in a parsed document, a `style` or a `<base>` is reported as a breach of the page's security
- * policy. So their last letter becomes a character reference. In text that reads as the letter
- * again, but in the name of an element or an attribute it does not.
+ * Even in a parsed document, a `style`, a `<base>` or an `on…` handler is logged as a breach of the
+ * page's security policy. So one letter of each becomes a character reference. In text that reads
+ * as the letter again, but in the name of an element or an attribute it does not.
  */
 function parse(source) {
-  const escape = (_, stem, letter) => `${stem}&#${letter.charCodeAt(0)};`;
-  const inert = source.replace(/(styl|<bas)(e)/gi, escape);
+  const escape = (letter) => `&#${letter.charCodeAt(0)};`;
+  const inert = source.replace(/(?<=styl|<bas)e|(?<=\bo)n/gi, escape);
   return new DOMParser().parseFromString(inert, 'text/html').body;
 }
 

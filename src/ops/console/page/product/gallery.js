@@ -1,3 +1,4 @@
+import { useMemo } from 'preact/hooks';
 import { go, linkHere } from '../client/place.js';
 import { html } from '../ui/html.js';
 import { Picture, PictureSwitch } from '../ui/picture.js';
@@ -16,12 +17,13 @@ export function Gallery({ product: { images, name, description }, variant, query
       <${Picture} url=${url} />
     </button>
   `;
+  const inDescription = useMemo(() => picturesIn(description), [description]);
   const urls = [shown, ...images].map((image) => image?.url);
   return html`
     <section class="gallery" aria-label="Pictures">
       <${Picture} url=${shown?.url} alt=${shown?.alt ?? name} />
       ${images.length > 1 && html`<div class="thumbnails">${images.map(thumbnail)}</div>`}
-      <${PictureSwitch} urls=${[...urls, ...picturesIn(description)]} />
+      <${PictureSwitch} urls=${[...urls, ...inDescription]} />
     </section>
   `;
 }

@@ -3,7 +3,7 @@ import { can } from '../client/session.js';
 import { Breadcrumbs, pathTo, useCategoryTree } from '../shop/categories.js';
 import { plural } from '../ui/format.js';
 import { html } from '../ui/html.js';
-import { Heading, Loaded } from '../ui/parts.js';
+import { Heading, Loaded, Loading } from '../ui/parts.js';
 import { Description } from './description.js';
 import { Facts } from './facts.js';
 import { Gallery } from './gallery.js';
@@ -18,11 +18,8 @@ export function ProductScreen({ id, query }) {
   if (read.error?.code === 'product_not_found') {
     return html`<${Heading} title="No such product" note="It may be unpublished, or deleted." />`;
   }
-  return html`
-    <${Loaded} read=${read}>
-      ${(product) => html`<${Product} product=${product} query=${query} origin=${read.origin} />`}
-    <//>
-  `;
+  const show = (product) => html`<${Product} origin=${read.origin} ...${{ product, query }} />`;
+  return html`<${Loaded} read=${read} show=${show} />`;
 }
 
 function Product({ product, query, origin }) {
@@ -31,6 +28,7 @@ function Product({ product, query, origin }) {
     .map((id) => pathTo(tree.data, id))
     .filter((path) => path.length > 0);
   const variants = useVariants(product);
+  if (!variants) return html`<${Loading} />`;
   const chosen = variants.find(({ sku }) => sku === query.get('sku'));
   const shown = chosen ?? leadingVariant(variants);
 
@@ -42,7 +40,7 @@ function Product({ product, query, origin }) {
         <${Heading} title=${product.name} note=${origin}>
           ${can('catalog:read') && html`<${Visibility} product=${product} />`}
         <//>
-        ${shown && html`<${Offer} variant=${shown} currency=${product.currency} />`}
+        ${shown && html`<${Offer} variant=${shown} variants=${variants} currency=${product.currency} />`}
         <${Facts} product=${product} categories=${paths.map((path) => path.at(-1))} />
         <${Description} source=${product.description} />
       </div>

@@ -5,7 +5,7 @@ import { dateTime, number } from '../ui/format.js';
 import { html } from '../ui/html.js';
 import { CursorPages, Tabs } from '../ui/paging.js';
 import { Button, Form, Heading, Loaded } from '../ui/parts.js';
-import { Picture } from '../ui/picture.js';
+import { Picture, PictureSwitch } from '../ui/picture.js';
 import { Table } from '../ui/table.js';
 import { Visibility } from './visibility.js';
 
@@ -47,7 +47,9 @@ export function ProductsScreen({ query }) {
     <${CursorPages} nextCursor=${nextCursor} />
   `;
   return html`
-    <${Heading} title="Products" note="The newest first" />
+    <${Heading} title="Products" note="The newest first">
+      <${PictureSwitch} urls=${read.data?.items.map(({ images }) => images[0]?.url) ?? []} />
+    <//>
     <${Form} class="toolbar" onSubmit=${(fields) => go(linkHere(fields))}>
       <${Tabs} name="show" label="Status" options=${TABS} />
       <input
@@ -59,6 +61,6 @@ export function ProductsScreen({ query }) {
       />
       <${Button} type="submit">Filter<//>
     <//>
-    <${Loaded} read=${read}>${list}<//>
+    <${Loaded} read=${read} show=${list} />
   `;
 }

@@ -5,19 +5,21 @@ import { can } from '../client/session.js';
 /**
  * The product's variants, each with what the product's own answer lacks: `availability`, `level`
  * for a token that may read stock, and `terms` in a running sale. One that is not known now is
- * left out, rather than shown as it was.
+ * left out, rather than shown as it was. It gives nothing until the availability has first come
+ * or failed, so that the page does not lead with a sold-out variant's price for a moment.
  */
 export function useVariants({ variants }) {
   const skus = variants.map(({ sku }) => sku);
   const saleIds = new Set(variants.flatMap(({ sale }) => sale?.id ?? []));
-  const availability = useBodies(pathsForSkus('availability', skus, { detail: true }));
-  const levels = useBodies(can('stock:read') ? pathsForSkus('stock/items', skus) : []);
-  const sales = useBodies([...saleIds].map((id) => `flash-sales/${id}`));
+  const availability = useLive(pathsForSkus('availability', skus, { detail: true }));
+  const levels = useLive(can('stock:read') ? pathsForSkus('stock/items', skus) : []);
+  const sales = useLive([...saleIds].map((id) => `flash-sales/${id}`));
+  if (skus.length > 0 && availability.state === 'loading' && !availability.data) return undefined;
 
-  const availabilityBySku = new Map(availability.flatMap(Object.entries));
-  const levelBySku = bySku(levels.flatMap(({ items }) => items));
+  const availabilityBySku = new Map(current(availability).flatMap(Object.entries));
+  const levelBySku = bySku(current(levels).flatMap(({ items }) => items));
   const termsBySku = bySku(
-    sales.flatMap(({ name, items }) => items.map((item) => ({ ...item, name }))),
+    current(sales).flatMap(({ name, items }) => items.map((item) => ({ ...item, name }))),
   );
   return variants.map((variant) => ({
     ...variant,
@@ -36,9 +38,6 @@ export function leadingVariant(variants) {
   return byPrice.find(({ availability }) => availability?.inStock) ?? byPrice[0];
 }
 
-function useBodies(paths) {
-  const read = useLive(paths);
-  return isOutdated(read) ? [] : (read.data ?? []);
-}
+const current = (read) => (isOutdated(read) ? [] : (read.data ?? []));
 
 const bySku = (items) => new Map(items.map((item) => [item.sku, item]));

@@ -13,5 +13,6 @@ export function RunningSales() {
       <span>${plural(items.length, 'item')} on sale · ends in <${Countdown} to=${endsAt} /></span>
     </a>
   `;
-  return read.data.items.filter(({ items }) => items.length > 0).map(banner);
+  const sales = read.data.items.filter(({ items }) => items.length > 0);
+  return sales.length > 0 && html`<div class="sale-banners">${sales.map(banner)}</div>`;
 }

@@ -29,7 +29,7 @@ export function SaleItems({ items }) {
     ...(can('catalog:read')
       ? [units('Sold', 'sold'), units('Held', 'held'), units('Remaining', 'remaining')]
       : []),
-    { title: 'Stock', cell: progress },
+    { title: 'Status', cell: progress },
   ];
   return html`
     <${Table}

@@ -1,5 +1,5 @@
 import { can } from '../client/session.js';
-import { dateTime } from '../ui/format.js';
+import { period } from '../ui/format.js';
 import { html } from '../ui/html.js';
 import { Badge, Countdown } from '../ui/parts.js';
 
@@ -13,6 +13,6 @@ export function SaleStatus({ sale: { status, startsAt, endsAt } }) {
     : html`<${Badge} tone="accent">Starts in <${Countdown} to=${startsAt} /><//>`;
 }
 
-export const periodOf = ({ startsAt, endsAt }) => `${dateTime(startsAt)} – ${dateTime(endsAt)}`;
+export const periodOf = ({ startsAt, endsAt }) => period(startsAt, endsAt);
 
 export const totalOf = ({ items }, field) => items.reduce((sum, item) => sum + item[field], 0);

@@ -15,9 +15,8 @@ export function SaleScreen({ id }) {
   if (read.error?.code === 'flash_sale_not_found') {
     return html`<${Heading} title="No such sale" note="It may have ended, or been deleted." />`;
   }
-  return html`
-    <${Loaded} read=${read}>${(sale) => html`<${Sale} sale=${sale} refresh=${read.refresh} />`}<//>
-  `;
+  const show = (sale) => html`<${Sale} sale=${sale} refresh=${read.refresh} />`;
+  return html`<${Loaded} read=${read} show=${show} />`;
 }
 
 function Sale({ sale, refresh }) {

@@ -42,6 +42,6 @@ export function SalesScreen({ query }) {
       ${can('catalog:write') && html`<a class="button primary" href="#new-sale">Schedule a sale</a>`}
     <//>
     <div class="toolbar"><${Tabs} name="status" label="Status" options=${tabs} /></div>
-    <${Loaded} read=${read}>${list}<//>
+    <${Loaded} read=${read} show=${list} />
   `;
 }

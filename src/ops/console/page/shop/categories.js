@@ -4,7 +4,10 @@ import { number } from '../ui/format.js';
 import { html } from '../ui/html.js';
 import { Shortened } from '../ui/shortened.js';
 
-export const useCategoryTree = () => useLive('categories', { everyMs: 3000 });
+/** A facet has only this many values, those with the largest counts. */
+const FACET_VALUES = 100;
+
+export const useCategoryTree = () => useLive('categories');
 
 /** The categories from a root down to this one, or none if it is not in the tree. */
 export function pathTo(nodes = [], id) {
@@ -30,14 +33,16 @@ export function Breadcrumbs({ path }) {
  * One level at a time, so that it fits any depth: the way down to the open category, then its
  * children. A category without children is shown among its siblings.
  */
-export function Categories({ roots, path, counts = [] }) {
+export function Categories({ roots, path, counts, isFiltered }) {
   const current = path.at(-1);
   const above = current?.children.length === 0 ? path.slice(0, -1) : path;
   const level = above.at(-1)?.children ?? roots;
   if (roots.length === 0) return null;
 
-  // The facet has the 100 largest counts, so a category that it lacks is shown without one.
-  const countById = new Map(counts.map(({ value, count }) => [value, number(count)]));
+  const countById = new Map(counts?.map(({ value, count }) => [value, number(count)]));
+  // A filter hides the categories in which it finds nothing, if the facet can tell which they are.
+  const hidesEmpty = isFiltered && counts?.length < FACET_VALUES;
+  const offered = level.filter((node) => !hidesEmpty || countById.has(node.id) || node === current);
   const link = ({ id, name }) => html`
     <li key=${id ?? 'all'}>
       <a href=${linkHere({ categoryId: id })} aria-current=${id === current?.id}>
@@ -45,17 +50,17 @@ export function Categories({ roots, path, counts = [] }) {
       </a>
     </li>
   `;
+  const list = (shown) => html`
+    <ul class="level">
+      ${shown.map(link)}
+    </ul>
+  `;
   return html`
     <nav class="categories" aria-label="Categories">
       <ul class="above">
         ${[{ name: 'All categories' }, ...above].map(link)}
       </ul>
-      <${Shortened} items=${level} to=${12}>
-        ${(shown) =>
-          html`<ul class="level">
-            ${shown.map(link)}
-          </ul>`}
-      <//>
+      <${Shortened} items=${offered} to=${12} show=${list} />
     </nav>
   `;
 }

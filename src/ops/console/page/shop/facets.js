@@ -53,7 +53,7 @@ function ListFacet({ name, values, query }) {
   return html`
     <details class="facet" open=${startsOpen}>
       <summary dir="auto">${facetTitle(name)}</summary>
-      <${Shortened} items=${values} to=${6}>${(shown) => shown.map(option)}<//>
+      <${Shortened} items=${values} to=${6} show=${(shown) => shown.map(option)} />
     </details>
   `;
 }

@@ -16,6 +16,7 @@ import { ProductCard } from './product-card.js';
 const PAGE_SIZE = 24;
 /** A search gives its first 10,000 products. */
 const MAX_PAGES = Math.floor(10_000 / PAGE_SIZE);
+const UNFILTERED = ['categoryId', 'sort', 'page'];
 
 const SORTS = [
   ['relevance', 'Best match'],
@@ -37,6 +38,10 @@ export function ShopScreen({ query }) {
   const isGone = Boolean(categoryId && tree.data && path.length === 0);
   const facets = search.data?.facets ?? {};
   const note = search.data && `${plural(search.data.total, 'product')} · ${search.origin}`;
+  const isFiltered = [...query.keys()].some((name) => !UNFILTERED.includes(name));
+  const categories = (roots) =>
+    html`<${Categories} counts=${facets.category} ...${{ roots, path, isFiltered }} />`;
+  const results = (answer) => html`<${Results} ...${answer} isGone=${isGone} />`;
 
   return html`
     ${query.size === 0 && html`<${RunningSales} />`}
@@ -49,22 +54,18 @@ export function ShopScreen({ query }) {
             aria-expanded=${showsFilters}
             onClick=${() => setShowsFilters(!showsFilters)}
           >
-            Categories and filters
+            Browse and filter
           <//>
           <${Sort} query=${query} />
         <//>
       </div>
       <aside class=${showsFilters ? 'open' : ''} aria-label="Categories and filters">
-        <${Loaded} read=${tree}>
-          ${(roots) => html`<${Categories} roots=${roots} path=${path} counts=${facets.category} />`}
-        <//>
+        <${Loaded} read=${tree} show=${categories} />
         <${Facets} facets=${facets} query=${query} />
       </aside>
       <section aria-label="Products">
         <${ChosenFilters} query=${query} />
-        <${Loaded} read=${search}
-          >${(answer) => html`<${Results} ...${answer} isGone=${isGone} />`}<//
-        >
+        <${Loaded} read=${search} show=${results} />
       </section>
     </div>
   `;

@@ -36,9 +36,9 @@ export function SkuScreen({ query }) {
     product && html`<a href=${linkTo(`product/${product.id}`, { sku })}>${product.name}</a>`;
   return html`
     <${Heading} title=${sku} note=${productLink} />
-    <${Loaded} read=${item}>${levels}<//>
+    <${Loaded} read=${item} show=${levels} />
     <h2 class="section">Ledger</h2>
-    <${Loaded} read=${ledger}>${movements}<//>
+    <${Loaded} read=${ledger} show=${movements} />
   `;
 }
 

@@ -1,6 +1,8 @@
 import { withQuery } from '../client/api.js';
 import { useLive } from '../client/live.js';
 import { go, linkHere, linkTo, parametersOf } from '../client/place.js';
+import { optionsOf } from '../product/offer.js';
+import { useProductsOf } from '../product/use-products-of.js';
 import { html } from '../ui/html.js';
 import { CursorPages } from '../ui/paging.js';
 import { Button, Field, Form, Heading, Loaded, Select } from '../ui/parts.js';
@@ -9,19 +11,21 @@ import { LEVEL_COLUMNS, useLocationNames } from './levels.js';
 
 const COLUMNS = [
   { title: 'SKU', cell: ({ sku }) => html`<a href=${linkTo('sku', { sku })}>${sku}</a>` },
+  { title: 'Product', cell: describe },
   ...LEVEL_COLUMNS,
 ];
 
 /** The place's query is that of `GET /stock/items`. */
 export function StockScreen({ query }) {
   const read = useLive(withQuery('stock/items', parametersOf(query)), { everyMs: 3000 });
+  const products = useProductsOf(read.data?.items.map(({ sku }) => sku) ?? []);
   const locations = [['', 'All locations'], ...useLocationNames()];
   const [sku, maxAvailable] = [query.get('sku'), query.get('maxAvailable')];
   const list = ({ items, nextCursor }) => html`
     <${Table}
       label="Stock"
       columns=${COLUMNS}
-      rows=${items}
+      rows=${items.map((item) => ({ ...item, product: products.get(item.sku) }))}
       keyOf=${({ sku }) => sku}
       empty="No SKUs found."
     />
@@ -43,6 +47,13 @@ export function StockScreen({ query }) {
       <//>
       <${Button} type="submit">Filter<//>
     <//>
-    <${Loaded} read=${read}>${list}<//>
+    <${Loaded} read=${read} show=${list} />
   `;
+}
+
+function describe({ sku, product }) {
+  if (!product) return null;
+  const variant = product.variants.find((each) => each.sku === sku);
+  const policy = variant.inventoryPolicy === 'untracked' && 'untracked';
+  return [product.name, optionsOf(variant), policy].filter(Boolean).join(' · ');
 }

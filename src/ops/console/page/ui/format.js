@@ -22,6 +22,11 @@ export const clockTime = (time) => new Date(time).toLocaleTimeString();
 export const dateTime = (time, timeStyle = 'short') =>
   new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle });
 
+export function period(start, end) {
+  const format = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+  return format.formatRange(new Date(start), new Date(end));
+}
+
 /** In its two largest units: `3 h 20 min`. */
 export function duration(ms) {
   let seconds = Math.max(0, Math.floor(ms / 1000));

@@ -18,8 +18,8 @@ export function Heading({ title, note, children }) {
   `;
 }
 
-/** Shows a live read through the function that is its child, or why there is nothing to show. */
-export function Loaded({ read, children: show }) {
+/** Shows a live read's data through `show`, or why there is nothing to show. */
+export function Loaded({ read, show }) {
   if (read.data) {
     const classes = isOutdated(read) ? 'loaded stale' : 'loaded';
     return html`<div class=${classes} aria-busy=${read.state === 'loading'}>
@@ -27,8 +27,10 @@ export function Loaded({ read, children: show }) {
     </div>`;
   }
   if (read.error) return html`<p class="empty" role="alert">${read.error.message}</p>`;
-  return html`<p class="empty loading">Loading…</p>`;
+  return html`<${Loading} />`;
 }
+
+export const Loading = () => html`<p class="empty loading">Loading…</p>`;
 
 /** `tone` is `good`, `warning`, `error`, `accent`, or left out. */
 export const Badge = ({ tone = 'muted', children }) =>

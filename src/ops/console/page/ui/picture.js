@@ -14,7 +14,7 @@ const isOutside = (url) => URL.parse(url, location.href)?.origin !== location.or
 export function Picture({ url, alt }) {
   const isAllowed = outsidePictures.use();
   const [failedUrl, setFailedUrl] = useState();
-  const placeholder = (why) => html`<span class="picture none" title=${why} />`;
+  const placeholder = (why) => html`<span class="picture none" aria-hidden="true" title=${why} />`;
   if (!url) return placeholder('No picture');
   if (isOutside(url) && !isAllowed) return placeholder('A picture on another host');
   if (url === failedUrl) return placeholder('The picture did not load');

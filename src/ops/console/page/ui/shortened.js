@@ -2,8 +2,8 @@ import { useState } from 'preact/hooks';
 import { number } from './format.js';
 import { html } from './html.js';
 
-/** Gives its child, a function, the first of the items, and all of them once the viewer asks. */
-export function Shortened({ items, to: length, children: show }) {
+/** Gives `show` the first of the items, and all of them once the viewer asks. */
+export function Shortened({ items, to: length, show }) {
   const [isWhole, setWhole] = useState(false);
   const toggle = html`
     <button type="button" class="link more" onClick=${() => setWhole(!isWhole)}>
