@@ -1,7 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { useShop } from '../support/shop.js';
-import { readContract, type Contract } from './support/contract.js';
+import { inShownOrder, readContract, type Contract } from './support/contract.js';
 import { send } from './support/http.js';
 import { allowOwnUrl } from './support/samples.js';
 
@@ -89,17 +89,22 @@ describe('the OpenAPI document', () => {
     expect(headers).toHaveProperty('Idempotent-Replayed');
   });
 
-  it('has an example for each JSON body, which succeeds on the demo shop', async () => {
+  it('has an example for each JSON body, and they succeed from the top on one SKU', async () => {
     const ids: Record<string, number> = {};
-    for (const operation of contract.operations) {
+    const skus = new Set<string>();
+    for (const operation of inShownOrder(contract)) {
       const json = operation.spec.requestBody?.content['application/json'];
       if (!json) continue;
+      const exampleOf = (name: string) =>
+        operation.spec.parameters.find((each: any) => each.name === name)?.example;
+      for (const sku of JSON.stringify(json.example).match(/(?<="sku":")[^"]+/g) ?? [])
+        skus.add(sku);
       const parts = {
         path: {
           id: ids[operation.template.split('/{id}')[0]!.replace('orders', 'deductions')],
-          code: 'east',
+          code: exampleOf('code'),
         },
-        headers: { 'idempotency-key': operation.name },
+        headers: { 'idempotency-key': exampleOf('Idempotency-Key') ?? 'unused' },
         // A webhook's URL is the one value that depends on the shop's settings.
         body: json.example.url ? { ...json.example, url: allowOwnUrl(shop) } : json.example,
       };
@@ -107,6 +112,7 @@ describe('the OpenAPI document', () => {
       expect(status, `${asked} -> ${text}`).toBeLessThan(300);
       ids[operation.template] = JSON.parse(text).id;
     }
+    expect([...skus]).toEqual(['JUG-GREEN']);
   });
 
   it('describes the refusal of a body that is too large', async () => {

@@ -15,5 +15,8 @@ export async function expectDemoMenu(shop: Process, port: string) {
   await shop.waitUntil(async () => (await fetch(`${url}/health/ready`)).ok);
   expect(await (await fetch(`${url}/index/catalog.json`)).text()).toContain('catalog3List');
   // The pages are files beside the code, which a build or a package can leave out.
-  for (const page of ['/', '/docs']) expect((await fetch(url + page)).status, page).toBe(200);
+  const files = ['main.js', 'ui/base.css', 'demo/tent.svg', 'vendor/preact.js', 'vendor/htm.js'];
+  for (const path of ['/', '/docs', ...files.map((file) => `/console/${file}`)]) {
+    expect((await fetch(url + path)).status, path).toBe(200);
+  }
 }

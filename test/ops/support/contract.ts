@@ -77,3 +77,9 @@ export async function readContract(url: string) {
 }
 
 export type Contract = Awaited<ReturnType<typeof readContract>>;
+
+/** The operations as `/docs` lists them: by section, and then as in the document. */
+export const inShownOrder = ({ document, operations }: Contract) =>
+  document.tags.flatMap(({ name }: any) =>
+    operations.filter(({ spec }) => spec.tags[0] === name),
+  ) as Contract['operations'];
