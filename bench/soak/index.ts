@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Cluster, startCluster } from '../../scripts/harness/index.js';
+import { type Cluster, LOOPBACK, startCluster } from '../../scripts/harness/index.js';
+import { formatNumber } from '../support/format.js';
 import { median, residentMb, type Row, type Suite, wrk } from '../support/index.js';
 import { mixedLoad, REQUESTS_PER_SECOND } from './load.js';
+import { fillShop, SHORT_SALES, unitsSold } from './shop.js';
+import { watchWebhook } from './webhook.js';
 
-const PRODUCTS = 20;
 const CONNECTIONS = 32;
 const SAMPLES = 100;
 
@@ -35,30 +37,6 @@ const GAUGES: Gauge[] = [
   { name: 'Redis keys', unit: 'keys', read: ({ redis }) => redis.command<number>('DBSIZE') },
 ];
 
-/** Creates products that never run out, and returns the load that uses them. */
-async function prepareLoad({ url, adminToken }: Cluster): Promise<string> {
-  async function post(path: string, body: unknown): Promise<{ id: number }> {
-    const response = await fetch(url + path, {
-      method: 'POST',
-      headers: {
-        authorization: `Bearer ${adminToken}`,
-        'content-type': 'application/json',
-        'idempotency-key': 'first-count',
-      },
-      body: JSON.stringify(body),
-    });
-    if (!response.ok) throw new Error(`POST ${path}: ${await response.text()}`);
-    return (await response.json()) as { id: number };
-  }
-  const skus = Array.from({ length: PRODUCTS }, (_, index) => `soak-${index}`);
-  const ids: number[] = [];
-  for (const sku of skus) {
-    ids.push((await post('/products', { name: sku, variants: [{ sku, price: '5' }] })).id);
-  }
-  await post('/stock/counts', { items: skus.map((sku) => ({ sku, onHand: 10_000_000 })) });
-  return mixedLoad(ids, skus);
-}
-
 export const suite: Suite = {
   title: 'Ten minutes of mixed load',
 
@@ -69,15 +47,18 @@ export const suite: Suite = {
     const env = {
       SEED_DEMO: 'true',
       BINLOG: 'true',
+      WEBHOOK_HOSTS: LOOPBACK,
       CACHE_TTL_SECONDS: ttl,
       CACHE_NULL_TTL_SECONDS: ttl,
     };
     const cluster = await own(startCluster({ env }));
+    const shop = await fillShop(cluster, seconds);
+    const countEvents = await watchWebhook(cluster, own);
     const load = wrk(cluster.url, {
       seconds,
       connections: CONNECTIONS,
       headers: { Authorization: `Bearer ${cluster.adminToken}` },
-      script: await prepareLoad(cluster),
+      script: mixedLoad(shop),
       countStatuses: true,
     });
 
@@ -87,9 +68,11 @@ export const suite: Suite = {
       await sleep(Math.max(0, startedAt + (sample * seconds * 1000) / SAMPLES - performance.now()));
       for (const [index, gauge] of GAUGES.entries()) series[index]!.push(await gauge.read(cluster));
     }
-    const { requests, perSecond, p99Ms, socketErrors, statuses } = await load;
+    const { requests, socketErrors, statuses } = await load;
     const expected = (statuses[200] ?? 0) + (statuses[201] ?? 0) + (statuses[404] ?? 0);
     console.log('Answers by status:', statuses);
+    const { bySale, byStock } = await unitsSold(cluster, shop.sale);
+    const { inFeed, delivered } = await countEvents();
 
     const growth = GAUGES.map(({ name, unit }, index): Row => ({
       name: `${name}, minutes 9–10`,
@@ -105,18 +88,29 @@ export const suite: Suite = {
       rows: [
         ...growth,
         {
-          name: 'Failed requests',
+          name: `Failed requests, of ${formatNumber(requests)}`,
           value: requests - expected + socketErrors,
           unit: 'requests',
           target: { atMost: 0 },
         },
-        { name: 'Throughput', value: perSecond, unit: 'requests/s' },
-        { name: 'Latency, p99', value: p99Ms, unit: 'ms' },
+        {
+          name: `Gap between the sale's count and its stock, after ${formatNumber(byStock)} orders`,
+          value: Math.abs(bySale - byStock),
+          unit: 'units',
+          target: { atMost: 0 },
+        },
+        {
+          name: `Events that the webhook missed, of ${formatNumber(inFeed)}`,
+          value: inFeed - delivered,
+          unit: 'events',
+          target: { atMost: 0 },
+        },
       ],
       method: [
-        `wrk sends ${REQUESTS_PER_SECOND} requests a second on ${CONNECTIONS} connections, through nginx to three replicas, with \`BINLOG\` on.`,
-        'Of its requests, 80% are repeated reads, 7% are searches and missing ids that never repeat,',
-        '10% are orders, 2.5% are reservations left to expire, and 0.5% change a product.',
+        `wrk sends up to ${REQUESTS_PER_SECOND} requests a second on ${CONNECTIONS} connections, through nginx to three replicas, with \`BINLOG\` on.`,
+        'Of its requests, 67% are repeated reads, 9% repeated searches, and 11% searches and missing ids that never repeat;',
+        '7% are orders, 3% orders in a flash sale, each by a new customer, 2.5% reservations left to expire, and 0.5% change a product.',
+        `${SHORT_SALES} more sales start and end meanwhile, and a webhook gets the events of products, sales and expiries.`,
         `Cache entries live ${ttl} s, so that expiry keeps pace within the run.`,
         `Each gauge is read ${SAMPLES} times, and the figures are medians.`,
         'A failure is a socket error or any status but 200, 201 and 404.',
