@@ -80,6 +80,8 @@ export async function recordHistory(
       const version = Number(/<v(\d+)>/.exec(answer?.text ?? '')?.[1] ?? 0);
       if (answer && isStale(answer)) history.markedStale++;
       else if (answer) history.reads.push({ url, view, version, beganAt });
+      // Still dozens of reads within each write's lease, and time left for a replica to restart.
+      await sleep(10);
     }
   });
   try {

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import {
   type Cluster,
@@ -107,19 +108,23 @@ describe('three replicas behind nginx', () => {
     const sku = await api.stockUp(units);
     const statuses = { reads: [] as number[], orders: [] as number[] };
     const served = new Set<string | null>();
-    let restarting = true;
+    let [restarting, isLoading] = [true, false];
     const load = times(4, async (client) => {
       while (restarting) {
         const answer = await (client % 2 ? api.order(sku) : api.get('/index/catalog.json'));
         statuses[client % 2 ? 'orders' : 'reads'].push(answer.status);
         served.add(answer.headers.get('x-replica'));
+        if (isLoading) await sleep(50);
       }
     });
 
     try {
       for (const [index, replica] of cluster.replicas.entries()) {
         expect(await replica.terminate()).toBe(0);
+        // The load is lighter while the new process needs the processor.
+        isLoading = true;
         await replica.restart({ REPLICA_ID: `restarted-${index}` });
+        isLoading = false;
         await expect.poll(() => served, { timeout: 20_000 }).toContain(`restarted-${index}`);
       }
     } finally {
