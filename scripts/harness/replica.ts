@@ -4,11 +4,14 @@ import { freePort, LOOPBACK } from './ports.js';
 import { type Process, startProcess } from './process.js';
 import { type Server, startServer } from './server.js';
 
+/** `npm test` names a bundle of dist, which starts sooner. */
+const DEFAULT_ENTRY = process.env.REPLICA_ENTRY ?? 'dist/main.js';
+
 /** Settings for the service. An undefined value leaves the setting out. */
 export type Env = Record<string, string | undefined>;
 
 export interface ReplicaOptions {
-  /** The script to run, absolute or from the project's root. Defaults to dist/main.js. */
+  /** The script to run, absolute or from the project's root. Defaults to the service. */
   entry?: string;
   args?: string[];
   /** Arguments for Node itself, such as --cpu-prof. */
@@ -26,7 +29,7 @@ export interface Replica extends Server {
 
 /** Runs in an empty folder and inherits no settings, so a developer's own .env has no effect. */
 function launch(cwd: string, env: Env, options: ReplicaOptions): Process {
-  const { entry = 'dist/main.js', args = [], execArgv = [], onOutput } = options;
+  const { entry = DEFAULT_ENTRY, args = [], execArgv = [], onOutput } = options;
   return startProcess(process.execPath, [...execArgv, inProject(entry), ...args], {
     cwd,
     env: { PATH: process.env.PATH, ...env },

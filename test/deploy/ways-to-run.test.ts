@@ -23,7 +23,7 @@ function emptyFolder() {
 }
 
 it('`npm start` serves the demo shop, and a sale survives kill -9', async () => {
-  const replica = await forThisTest(startReplica({}, { args: ['--demo'] }));
+  const replica = await forThisTest(startReplica({}, { entry: 'dist/main.js', args: ['--demo'] }));
   const api = apiOf(replica.url, await tokenIn(replica.folder));
   const menu = (await api.get('/index/catalog.json')).body;
   expect(menu).not.toEqual({});

@@ -23,6 +23,14 @@ declare module 'vitest' {
   }
 }
 
+/** Nothing kills the shared server, and each of its many databases is migrated from nothing. */
+const WITHOUT_SYNC = [
+  '--innodb-flush-log-at-trx-commit=2',
+  '--sync-binlog=0',
+  '--loose-innodb-file-per-table=OFF',
+  '--loose-debug-no-sync',
+];
+
 /** One Redis and one MySQL for all tests that don't break them. See servers.ts. */
 export default async function setup(project: TestProject) {
   await ensurePrograms(...TEST_PROGRAMS);
@@ -35,7 +43,7 @@ export default async function setup(project: TestProject) {
   // MySQL takes seconds to start, so it waits until a test file asks for it.
   let mysql: Promise<MysqlServer> | undefined;
   const starter = createServer((_, response) => {
-    (mysql ??= startMysql()).then(
+    (mysql ??= startMysql({ args: WITHOUT_SYNC })).then(
       (server) => response.end(JSON.stringify({ url: server.url(), flavor: server.flavor })),
       (error) => response.writeHead(500).end(String(error)),
     );
