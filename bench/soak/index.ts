@@ -107,7 +107,7 @@ export const suite: Suite = {
         },
       ],
       method: [
-        `wrk sends up to ${REQUESTS_PER_SECOND} requests a second on ${CONNECTIONS} connections, through nginx to three replicas, with \`BINLOG\` on.`,
+        `wrk sends about ${REQUESTS_PER_SECOND} requests a second on ${CONNECTIONS} connections, through nginx to three replicas, with \`BINLOG\` on.`,
         'Of its requests, 67% are repeated reads, 9% repeated searches, and 11% searches and missing ids that never repeat;',
         '7% are orders, 3% orders in a flash sale, each by a new customer, 2.5% reservations left to expire, and 0.5% change a product.',
         `${SHORT_SALES} more sales start and end meanwhile, and a webhook gets the events of products, sales and expiries.`,

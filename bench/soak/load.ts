@@ -14,7 +14,7 @@ local skus = {${skus.map((sku) => JSON.stringify(sku)).join()}}
 local n, startedAt = 0, os.time()
 
 function delay()
-  return n > ${REQUESTS_PER_SECOND} * (os.time() - startedAt) and 50 or 0
+  return n > ${REQUESTS_PER_SECOND} * (os.time() - startedAt) and 100 or 0
 end
 
 local function any(list) return list[math.random(#list)] end
