@@ -17,6 +17,8 @@ export interface Columns {
 /** No file holds this character. */
 const BETWEEN_CELLS = '\0';
 const MAY_BE_MARKED = /^['=]/;
+/** Nearly every cell: ASCII on one line, with no mark. */
+const PLAIN = /^(?!['=])[ -~]*$/;
 
 const compiledSchemas = new WeakMap<z.ZodType, z.ZodType>();
 
@@ -76,8 +78,9 @@ export class Row<Field extends string> {
   }
 
   text(field: Field): string {
-    const cell = this.raw(field);
-    return !cell || this.isExact(field) ? cell : oneLine(cell);
+    const cell = this.cell(field);
+    if (PLAIN.test(cell)) return cell;
+    return this.isExact(field) ? this.raw(field) : oneLine(this.raw(field));
   }
 
   /** In a code or a number, any leading apostrophe is a text mark. In `'90s Jacket` it is not. */
