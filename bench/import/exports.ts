@@ -11,7 +11,7 @@ import type { Backend } from './shop.js';
 const PRODUCTS = 50_000;
 
 export const exportsMethod = `Exports come from two replicas, with 5,000 and 50,000 products, and the small one is timed before and after the large one. The client
-reads as fast as it can, and counts the rows. For the p99, an order for a random SKU is sent every
+reads as fast as it can, and counts the rows. Memory is the replica's, sampled ten times a second. For the p99, an order for a random SKU is sent every
 ${REQUEST_EVERY_MS} ms, first alone and then during an export.`;
 
 async function stockedShop(context: Context, backend: Backend, size: number) {
@@ -74,6 +74,12 @@ export async function exportProducts(context: Context, backend: Backend): Promis
       baseline: { name: 'just before', value: quiet.p99Ms },
       target: { atMost: 5 },
     },
-    { name: 'those that failed', value: meanwhile.failed, unit: 'orders', target: { atMost: 0 } },
+    {
+      name: 'those that failed',
+      value: meanwhile.failed,
+      unit: 'orders',
+      target: { atMost: 0 },
+      detail: true,
+    },
   ];
 }

@@ -22,5 +22,5 @@ export async function refusal(context: Context): Promise<Row> {
   });
   assert.equal(result, 413);
   const name = `Memory taken by refusing a stream of ${megabytes} MB`;
-  return { name, value: peakMb - before, unit: 'MB', target: { atMost: 150 } };
+  return { name, value: peakMb - before, unit: 'MB', target: { atMost: 150 }, detail: true };
 }

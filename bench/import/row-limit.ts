@@ -6,7 +6,7 @@ import { startShop, timeUpload, type Backend } from './shop.js';
 const HEAP_MB = 512;
 
 export const rowLimitMethod = `The file at the row limit has 500,000 products of one row each, which takes more memory than
-fewer products with more rows. Its replica runs with \`--max-old-space-size=${HEAP_MB}\`.`;
+fewer products with more rows. Its replica runs with \`--max-old-space-size=${HEAP_MB}\`, and a crash shows as a missed target.`;
 
 export async function rowLimit(
   context: Context,
@@ -26,8 +26,7 @@ export async function rowLimit(
   const name = `${dryRun ? 'dry run' : 'import'} of 500,000 rows in a ${HEAP_MB} MB heap`;
   if (!seconds) return [{ name, value: 1, unit: 'failure', target: { atMost: 0 } }];
   return [
-    { name, value: 0, unit: 'failures', target: { atMost: 0 } },
-    { name: 'its time', value: seconds, unit: 's' },
-    { name: 'its peak resident memory', value: peakMb, unit: 'MB' },
+    { name, value: seconds, unit: 's' },
+    { name: 'its peak resident memory', value: peakMb, unit: 'MB', detail: true },
   ];
 }

@@ -43,13 +43,13 @@ export async function timeUpload(
   return seconds;
 }
 
-/** A search waits until the replica has indexed what was imported. */
+/** Until the replica has indexed what was imported, a search waits, or is marked stale. */
 export async function awaitIndex({ replica }: Shop): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     const response = await fetch(`${replica.url}/search?q=shirt&limit=1`);
     const text = await response.text();
-    if (response.ok) return;
-    assert(response.status === 503 && attempt < 120, text);
+    if (response.ok && !response.headers.get('cache-status')?.includes('stale')) return;
+    assert([200, 503].includes(response.status) && attempt < 120, text);
     await sleep(500);
   }
 }
