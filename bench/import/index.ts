@@ -9,11 +9,14 @@ import { speed, speedMethod } from './speed.js';
 
 // `--only` takes parts, backends or both: `--only speed export sqlite`.
 
-const PARTS: Record<string, (context: Context, backend: Backend) => Promise<Row[]>> = {
-  speed,
+type Parts = Record<string, (context: Context, backend: Backend) => Promise<Row[]>>;
+
+const TIMED: Parts = { speed, export: exportProducts };
+
+/** These are about memory and take minutes, so the backends run them side by side. */
+const UNTIMED: Parts = {
   'limit-dry-run': (context, backend) => rowLimit(context, backend, true),
   'limit-import': (context, backend) => rowLimit(context, backend, false),
-  export: exportProducts,
 };
 
 const BACKENDS: Record<string, (context: Context) => Promise<Backend>> = {
@@ -34,18 +37,23 @@ const BACKENDS: Record<string, (context: Context) => Promise<Backend>> = {
 export const suite: Suite = {
   title: 'Imports and exports',
   async run(context) {
-    const parts = Object.keys(PARTS).filter(context.wants);
-    const backends = Object.keys(BACKENDS).filter(context.wants);
-    const rows: Row[] = [];
-    for (const [key, start] of Object.entries(BACKENDS)) {
-      if (backends.length > 0 ? !backends.includes(key) : parts.length === 0) continue;
-      const backend = await start(context);
-      for (const part of parts.length > 0 ? parts : Object.keys(PARTS)) {
-        const found = await PARTS[part]!(context, backend);
-        rows.push(...found.map((row) => ({ ...row, name: `${backend.name}: ${row.name}` })));
+    const parts = Object.keys({ ...TIMED, ...UNTIMED }).filter(context.wants);
+    const named = Object.keys(BACKENDS).filter(context.wants);
+    const keys = named.length > 0 || parts.length === 0 ? named : Object.keys(BACKENDS);
+    const backends = await Promise.all(keys.map((key) => BACKENDS[key]!(context)));
+
+    async function measure(backend: Backend, group: Parts): Promise<Row[]> {
+      const found: Row[] = [];
+      for (const [part, run] of Object.entries(group)) {
+        if (parts.length === 0 || parts.includes(part))
+          found.push(...(await run(context, backend)));
       }
+      return found.map((row) => ({ ...row, name: `${backend.name}: ${row.name}` }));
     }
+    const rows: Row[] = [];
+    for (const backend of backends) rows.push(...(await measure(backend, TIMED)));
+    rows.push(...(await Promise.all(backends.map((each) => measure(each, UNTIMED)))).flat());
     if (context.wants('refusal')) rows.push(await refusal(context));
-    return { method: [speedMethod, rowLimitMethod, exportsMethod].join('\n\n'), rows };
+    return { method: [speedMethod, exportsMethod, rowLimitMethod].join('\n\n'), rows };
   },
 };

@@ -26,7 +26,7 @@ export async function rowLimit(
   const name = `${dryRun ? 'dry run' : 'import'} of 500,000 rows in a ${HEAP_MB} MB heap`;
   if (!seconds) return [{ name, value: 1, unit: 'failure', target: { atMost: 0 } }];
   return [
-    { name, value: seconds, unit: 's' },
-    { name: 'its peak resident memory', value: peakMb, unit: 'MB', detail: true },
+    { name, value: peakMb, unit: 'MB resident' },
+    { name: 'its time', value: seconds, unit: 's', detail: true },
   ];
 }
