@@ -4,7 +4,7 @@ import { RetryingClient } from '../../test/stock/traffic/retrying-client.js';
 import { anyOf } from '../../test/stock/traffic/shopper.js';
 
 const PRODUCTS = 4;
-const READERS = 48;
+const READERS = 256;
 const EDIT_PAUSE_MS = 100;
 
 /** Something with one editor, who names it v1, v2 and so on, and the answers that show its name. */

@@ -6,9 +6,9 @@ import type { Row, Suite } from '../support/index.js';
 import { CachedReads } from './cached-reads.js';
 import { FAULTS } from './faults.js';
 
-const SHOPPERS = 192;
+const SHOPPERS = 96;
 const SKUS = 50;
-const READS_PER_OPERATION = 2;
+const READS_PER_OPERATION = 4;
 const GIVE_UP_MS = 1_800_000;
 
 const METHOD = `${SHOPPERS} shoppers send every stock operation to three replicas, over three locations and a flash sale
@@ -29,7 +29,9 @@ async function causeFaults(cluster: Cluster, rounds: number, progress: () => num
   for (const [name, fault] of faults) {
     while (progress() < (caused + 1) / (faults.length + 2)) await sleep(50);
     if (progress() >= 1) break;
-    console.log(`${Math.round(100 * progress())}%: ${name}`);
+    console.log(
+      `${Math.round(100 * progress())}% after ${Math.round(process.uptime())} s: ${name}`,
+    );
     await fault(cluster);
     caused++;
   }
@@ -81,7 +83,7 @@ export const suite: Suite = {
       none('Sales past the stock, the quota or a limit', oversold),
       none('Stale reads', cached.stale),
       count('Reads marked as a last good copy', cached.markedStale),
-      { name: 'The run', value: seconds, unit: 's' },
+      { name: 'The run', value: seconds, unit: 's', detail: true },
       await audit(cluster),
     ];
     return { method: METHOD, rows };

@@ -2,7 +2,7 @@ import { startCluster } from '../../scripts/harness/index.js';
 import { CONNECTIONS } from '../stock/load.js';
 import { audit, startDurableServers } from '../stock/servers.js';
 import { REQUEST_EVERY_MS, type Row, type Suite } from '../support/index.js';
-import { drop } from './drop.js';
+import { BURST_SECONDS, drop } from './drop.js';
 import { rates } from './rates.js';
 import { lostWithRedis } from './redis-killed.js';
 import { PER_CUSTOMER } from './sale.js';
@@ -20,8 +20,8 @@ starts again a second later. Without its append-only file, the recipe also loses
 customer's total. With \`appendfsync everysec\` it would survive that kill, but not a loss of power;
 and no setting of that file protects it in a failover.
 
-The tries for 1,000 units go through nginx, from a Node.js client that shares the processors. The same
-client asks for the menu every ${REQUEST_EVERY_MS} ms. The run ends with \`audit\`.`;
+The tries for 1,000 units go through nginx, in runs of wrk of ${BURST_SECONDS} s each until 100,000 are answered, and the p99 is
+that of the worst run. Another client asks for the menu every ${REQUEST_EVERY_MS} ms. The run ends with \`audit\`.`;
 
 const SYNCED = ['--appendonly', 'yes', '--appendfsync', 'always'];
 

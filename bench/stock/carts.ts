@@ -29,17 +29,27 @@ export async function carts(
     baseline: { name: 'release 0.1.0', value: rates[`release ${orders}`]! },
   });
   const uniform = row('Carts drawn evenly from 10,000 SKUs', 'uniform');
-  const skewed = [row('Carts drawn by Zipf', 'zipf'), row('Carts from 20 SKUs', 'twenty')];
-  const evenly = { name: 'carts drawn evenly', value: uniform.value };
+  const zipf = row('Carts drawn by Zipf', 'zipf');
+  const twenty = row('Carts from 20 SKUs', 'twenty');
+  const besideEven = {
+    baseline: { name: 'carts drawn evenly', value: uniform.value },
+    target: { atLeast: 0.8 },
+    detail: true,
+  };
+  const detail = network !== '';
   return [
-    { ...uniform, target: { atLeast: 1 } },
-    ...skewed.flatMap((each) => [{ ...each, baseline: evenly, target: { atLeast: 0.8 } }, each]),
-    { ...row('One hot SKU', 'hot'), target: { atLeast: 1.25 } },
+    { ...uniform, target: { atLeast: 1 }, detail },
+    zipf,
+    { ...zipf, ...besideEven },
+    { ...twenty, detail },
+    { ...twenty, ...besideEven },
+    { ...row('One hot SKU', 'hot'), target: { atLeast: 1.25 }, detail },
     {
       name: `503s in those runs, and with 1,000 connections${network}`,
       value: shops.ours.failed,
       unit: 'orders',
       target: { atMost: 0 },
+      detail: true,
     },
   ];
 }

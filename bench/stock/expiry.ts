@@ -48,7 +48,14 @@ export async function expiry(context: Context, cluster: Cluster): Promise<Row[]>
       unit: 'ms',
       baseline: { name: 'just before', value: quiet.p99Ms },
       target: { atMost: 5 },
+      detail: true,
     },
-    { name: 'Those that failed', value: meanwhile.failed, unit: 'orders', target: { atMost: 0 } },
+    {
+      name: 'Orders that failed meanwhile',
+      value: meanwhile.failed,
+      unit: 'orders',
+      target: { atMost: 0 },
+      detail: true,
+    },
   ];
 }

@@ -62,10 +62,16 @@ export async function hotSku(context: Context, cluster: Cluster): Promise<Row[]>
   return [
     { ...orders, ...compare('perSecond', LOCK, lock), target: { atLeast: 20 } },
     { ...orders, ...compare('perSecond', UPDATE, update), target: { atLeast: 6 } },
-    { ...orders, ...compare('perSecond', ANSWER, answer) },
-    { ...p99, ...compare('p99Ms', LOCK, lock) },
+    { ...orders, ...compare('perSecond', ANSWER, answer), detail: true },
+    { ...p99, ...compare('p99Ms', LOCK, lock), detail: true },
     { ...p99, ...compare('p99Ms', UPDATE, update) },
-    { name: 'Largest replica under that load', value: peakMb, unit: 'MB', target: { atMost: 300 } },
+    {
+      name: 'Largest replica under that load',
+      value: peakMb,
+      unit: 'MB',
+      target: { atMost: 300 },
+      detail: true,
+    },
     {
       name: 'One client alone, median',
       value: alone.p50Ms,

@@ -71,7 +71,7 @@ export async function locations(
       baseline: { name: 'one location', value: rates.one },
       target: { atLeast: 0.7 },
     },
-    { name: 'A count of 5,000 lines, one location', value: ms.one, ...counted },
+    { name: 'A count of 5,000 lines, one location', value: ms.one, ...counted, detail: true },
     { name: 'A count of 5,000 lines, for one location of five', value: ms.five, ...counted },
   ];
 }

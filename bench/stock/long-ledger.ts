@@ -41,11 +41,13 @@ export async function longLedger(context: Context, cluster: Cluster): Promise<Ro
       value: await searchMs((sale) => `sku=hot&cursor=${cursor(sale)}`),
       unit: 'ms',
       baseline: { name: 'its first page', value: await searchMs(() => 'sku=hot') },
+      detail: true,
     },
     {
       name: 'That ledger: a search by reference, median',
       value: await searchMs((sale) => `reference=${hash('md5', String(sale))}`),
       unit: 'ms',
+      detail: true,
     },
   ];
 }

@@ -21,5 +21,10 @@ export async function audit({ env }: Cluster): Promise<Row> {
   const start = performance.now();
   const { code, output } = await runCli(['audit'], env);
   if (code !== 0) throw new Error(output);
-  return { name: '`audit` of all that', value: (performance.now() - start) / 1000, unit: 's' };
+  return {
+    name: '`audit` of all that',
+    value: (performance.now() - start) / 1000,
+    unit: 's',
+    detail: true,
+  };
 }

@@ -36,7 +36,12 @@ export async function workloads(context: Context, cluster: Cluster): Promise<Row
   for (const { part, name, unit, ...load } of WORKLOADS) {
     if (!context.wants(part)) continue;
     await run({ ...load, seconds: 1 });
-    rows.push({ name, unit, value: (await run({ ...load, seconds })).perSecond });
+    rows.push({
+      name,
+      unit,
+      value: (await run({ ...load, seconds })).perSecond,
+      detail: part !== 'checkout',
+    });
   }
   if (context.wants('neighbour')) {
     const [hot, other] = await Promise.all([
@@ -49,6 +54,7 @@ export async function workloads(context: Context, cluster: Cluster): Promise<Row
       unit: 'ms',
       baseline: { name: 'an order for the hot SKU', value: hot.p50Ms },
       target: { atMost: 1 },
+      detail: true,
     });
   }
   return rows;
