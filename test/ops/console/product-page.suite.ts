@@ -48,12 +48,12 @@ export function productPage(shop: ConsoleShop) {
     expect(pictureHost.requests.filter(({ headers }) => headers.referer)).toEqual([]);
   });
 
-  it('counts a sale down by the service’s clock, and returns to the regular price', async () => {
+  it('counts a sale down by the service’s clock, and drops its price once it has sold out', async () => {
     const id = await shop.create('/flash-sales', {
       name: 'Shirt hour',
       startsAt: 'now',
       endsAt: new Date(Date.now() + 3_600_000),
-      items: [{ sku: 'OBS-7741', price: '35', perCustomer: 2 }],
+      items: [{ sku: 'OBS-7741', price: '35', quota: 1, perCustomer: 2 }],
     });
     const page = await shop.open();
     await textOf(page, '.sale-banner').toEqual([like(/^Shirt hour 1 item/)]);
@@ -65,8 +65,13 @@ export function productPage(shop: ConsoleShop) {
     ]);
     await textOf(page, '[role=timer]').not.toEqual(await page.getByRole('timer').allInnerTexts());
 
+    const items = [{ sku: 'OBS-7741', quantity: 1, flashSaleId: id }];
+    await shop.create('/stock/deductions', { items, customer: 'ada' });
+    await textOf(page, '.offer-price, .offer .notice').toEqual([
+      '$50.00 In stock',
+      like('sold out'),
+    ]);
     await shop.admin.patch(`/flash-sales/${id}`).send({ endsAt: 'now' }).expect(200);
-    await textOf(page, '.offer-price, .offer .notice').toEqual(['$50.00 In stock']);
   });
 
   it('keeps the shop’s text as text on every screen, within the width of a phone', async () => {

@@ -25,7 +25,7 @@ export class ConsoleShop {
   pictureHost!: Receiver;
   admin!: ReturnType<typeof clientOf>;
   ids!: Awaited<ReturnType<typeof fillCatalog>>;
-  private readonly openPage = useBrowser();
+  readonly openAt = useBrowser();
 
   constructor() {
     beforeAll(() => this.start());
@@ -59,7 +59,7 @@ export class ConsoleShop {
   create = async (path: string, body: object): Promise<number> => (await this.post(path, body)).id;
 
   open = (place = '', options?: OpenOptions) =>
-    this.openPage(`${this.cluster.url}/${place}`, options);
+    this.openAt(`${this.cluster.url}/${place}`, options);
 
   connect = async (page: Page, token = this.cluster.adminToken) => {
     await page.getByLabel('Token').fill(token);

@@ -3,7 +3,7 @@ import { can } from '../client/session.js';
 import { number } from '../ui/format.js';
 import { html } from '../ui/html.js';
 import { Badge, Countdown, Price, Select } from '../ui/parts.js';
-import { priceNow } from './use-variants.js';
+import { hasSalePrice, priceNow } from './use-variants.js';
 
 export const optionsOf = ({ options }) => Object.values(options).join(' / ');
 
@@ -35,7 +35,7 @@ function VariantChoice({ variants, value }) {
 }
 
 export function VariantPrice({ variant, currency }) {
-  const before = variant.sale ? variant.price : variant.compareAtPrice;
+  const before = hasSalePrice(variant) ? variant.price : variant.compareAtPrice;
   return html`<${Price} amount=${priceNow(variant)} before=${before} currency=${currency} />`;
 }
 
@@ -50,7 +50,7 @@ export function Availability({ availability }) {
 const RunningSale = ({ sale, terms }) => html`
   <p class="notice accent">
     <a href="#sale/${sale.id}" dir="auto">${terms?.name ?? 'The sale'}</a> ends in${' '}
-    <${Countdown} to=${sale.endsAt} />. ${terms?.soldOut && ' It has sold out at this price.'}
+    <${Countdown} to=${sale.endsAt} />. ${terms?.soldOut && ' It has sold out at the sale’s price.'}
     ${terms?.perCustomer && ` At most ${number(terms.perCustomer)} for each customer.`}
   </p>
 `;

@@ -19,7 +19,9 @@ export function useVariants({ variants }) {
   const availabilityBySku = new Map(current(availability).flatMap(Object.entries));
   const levelBySku = bySku(current(levels).flatMap(({ items }) => items));
   const termsBySku = bySku(
-    current(sales).flatMap(({ name, items }) => items.map((item) => ({ ...item, name }))),
+    current(sales).flatMap(({ name, exclusive, items }) =>
+      items.map((item) => ({ ...item, name, exclusive })),
+    ),
   );
   return variants.map((variant) => ({
     ...variant,
@@ -29,8 +31,11 @@ export function useVariants({ variants }) {
   }));
 }
 
+/** Once its share of a sale has sold out, it sells at its regular price, unless the sale is exclusive. */
+export const hasSalePrice = ({ sale, terms }) => sale && (!terms?.soldOut || terms.exclusive);
+
 /** `price` stays the regular one during a sale. */
-export const priceNow = ({ sale, price }) => sale?.price ?? price;
+export const priceNow = (variant) => (hasSalePrice(variant) ? variant.sale.price : variant.price);
 
 /** The cheapest variant that can be bought, or the cheapest of all if none can. */
 export function leadingVariant(variants) {
