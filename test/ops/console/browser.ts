@@ -11,14 +11,27 @@ import { LOOPBACK, programPath } from '../../../scripts/harness/index.js';
 export const PATIENCE = { timeout: 20_000, interval: 100 };
 export const PHONE = { viewport: { width: 360, height: 740 } };
 
+const FEATURES_OFF = [
+  // Chromium would draw its own toolbar for each new page, which is slow.
+  'InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup',
+  'SpareRendererForSitePerProcess',
+  // This switch replaces Playwright's, which has these.
+  'DestroyProfileOnBrowserClose,PaintHolding',
+  'MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch',
+];
+
 export type OpenOptions = BrowserContextOptions & { alsoReaches?: string };
 
 /** Opens pages in Chromium. A test fails if its page throws, logs, or asks for anything elsewhere. */
 export function useBrowser() {
   let browser: Browser;
   beforeAll(async () => {
-    // Unlike intercepting requests, this leaves the browser's cache on.
-    const args = [`--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE ${LOOPBACK}`];
+    const args = [
+      // Unlike intercepting requests, this leaves the browser's cache on.
+      `--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE ${LOOPBACK}`,
+      `--disable-features=${FEATURES_OFF.join()}`,
+      '--disable-gpu',
+    ];
     browser = await chromium.launch({ executablePath: await programPath('chromium'), args });
   });
   afterAll(() => browser?.close());
