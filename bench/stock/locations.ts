@@ -10,7 +10,8 @@ const COUNT_LINES = 5000;
 const PLENTY = 100_000_000;
 
 export const LOCATIONS_METHOD = `With five locations, each SKU has plenty at four of them and runs out at the
-other, so about half the carts cannot be filled by the first. Every line of a count changes its level.`;
+other, so about half the carts cannot be filled by the first. Every line of a count changes its level. Among five locations it
+also reads four stored levels and writes one, which a shop with one location does not have.`;
 
 /** Counts 5,000 SKUs from `sku-<first>` on, and returns how long that took. */
 async function count(shop: Shop, first: number, lineOf: (n: number) => object): Promise<number> {
