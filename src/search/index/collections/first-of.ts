@@ -6,6 +6,8 @@ export interface Order {
   /** 1 for rising, -1 for falling. It applies to the keys alone. */
   sign: number;
   breakTie: (a: number, b: number) => number;
+  /** If ties simply go by these further keys, with the same sign. */
+  tieKeys?: Float64Array;
 }
 
 /**
@@ -18,7 +20,7 @@ export function firstOf(
   order: Order,
   skipped = 0,
 ): number[] {
-  const { keys, sign, breakTie } = order;
+  const { keys, sign, breakTie, tieKeys } = order;
   const compare = (a: number, b: number): number => sign * (keys[a]! - keys[b]!) || breakTie(a, b);
   if (items.length <= skipped || count === 0) return [];
 
@@ -31,7 +33,11 @@ export function firstOf(
   for (let at = 0; at < items.length; at++) {
     const item = items[isBackwards ? items.length - 1 - at : at]!;
     const key = sign * keys[item]!;
-    if (key > lastKey || (key === lastKey && breakTie(item, last) > 0)) continue;
+    if (key > lastKey) continue;
+    if (key === lastKey) {
+      const tie = tieKeys ? sign * (tieKeys[item]! - tieKeys[last]!) : breakTie(item, last);
+      if (tie > 0) continue;
+    }
     if (best.push(item) < 2 * count) continue;
     splitAt(count - 1);
     best.length = count;

@@ -2,6 +2,8 @@ type Numbers = Uint8Array | Int32Array | Float64Array;
 
 const PAGE_BITS = 8;
 const LAST_IN_PAGE = (1 << PAGE_BITS) - 1;
+/** More would push each other out of the processor's cache. */
+const MAX_PREFETCHED = 5000;
 
 /**
  * A list of numbers for each slot, end to end in typed arrays: 4 bytes of overhead a list, where an
@@ -9,6 +11,8 @@ const LAST_IN_PAGE = (1 << PAGE_BITS) - 1;
  * so there are never gaps to collect, and no change copies more than one page.
  */
 export class PackedLists<Values extends Numbers> {
+  /** Means nothing, but keeps the compiler from dropping the reads of `prefetch`. */
+  fetched = 0;
   private readonly pages: Values[] = [];
   /** By slot: where its list ends in its page. */
   private ends = new Int32Array(0);
@@ -30,6 +34,22 @@ export class PackedLists<Values extends Numbers> {
 
   lengthOf(slot: number): number {
     return this.end(slot) - this.start(slot);
+  }
+
+  /**
+   * Has the processor fetch these slots' lists all at once. A loop that works on them would wait
+   * for memory at each in turn.
+   */
+  prefetch(slots: ArrayLike<number>): void {
+    if (slots.length > MAX_PREFETCHED) return;
+    let found = 0;
+    for (let at = 0; at < slots.length; at++) found += this.ends[slots[at]!]! & 1;
+    for (let at = 0; at < slots.length; at++) {
+      const values = this.values(slots[at]!);
+      const start = this.start(slots[at]!);
+      if (start < values.length) found += values[start]! & 1;
+    }
+    this.fetched = found;
   }
 
   /** A copy of the list. */

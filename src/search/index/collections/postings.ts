@@ -1,4 +1,5 @@
 import { Bitset } from './bitset.js';
+import { Candidates } from './candidates.js';
 import { SortedList } from './sorted-list.js';
 
 const SHORTEST_BITSET = 256;
@@ -9,7 +10,8 @@ const SHORTEST_BITSET = 256;
  */
 export class Postings {
   length = 0;
-  private slots: SortedList | Bitset = new SortedList();
+  /** To read, but not to change. */
+  slots: SortedList | Bitset = new SortedList();
 
   add(slot: number): void {
     const { slots } = this;
@@ -38,15 +40,6 @@ export class Postings {
     else this.slots.addTo(set);
   }
 
-  /** How many steps `countIn` takes. */
-  get steps(): number {
-    return this.slots instanceof Bitset ? this.slots.blocks.length : this.length;
-  }
-
-  countIn(set: Bitset): number {
-    return this.slots.countIn(set);
-  }
-
   /** The two thresholds are apart, so that it does not change back and forth. */
   private chooseForm(): void {
     const { slots, length } = this;
@@ -55,7 +48,7 @@ export class Postings {
       slots.addTo((this.slots = new Bitset()));
     } else if (2 * length < slots.blocks.length) {
       this.slots = new SortedList();
-      for (const slot of slots.toArray()) this.slots.add(slot);
+      for (const slot of Candidates.of(slots).toArray()) this.slots.add(slot);
     }
   }
 }

@@ -26,14 +26,14 @@ export class SortedList {
   }
 
   addTo(set: Bitset): void {
-    const { items, length } = this;
-    for (let at = 0; at < length; at++) set.add(items[at]!);
+    set.addAll(this.items, this.length);
   }
 
-  countIn(set: Bitset): number {
+  /** The set must have room for every item. */
+  countIn({ blocks }: Bitset): number {
     const { items, length } = this;
     let count = 0;
-    for (let at = 0; at < length; at++) count += Number(set.has(items[at]!));
+    for (let at = 0; at < length; at++) count += (blocks[items[at]! >> 5]! >>> items[at]!) & 1;
     return count;
   }
 

@@ -55,7 +55,7 @@ function asTwoWords(tables: Tables, word: string): Corrected | undefined {
 function asWords(tables: Tables, words: string[], last: number): Corrected | undefined {
   const { searchable } = tables.products;
   const matches = addParts(tables, new Matches(tables), words, searchable, last);
-  return matches.products(searchable).isEmpty() ? undefined : { meant: words.join(' '), matches };
+  return matches.products(searchable).isEmpty ? undefined : { meant: words.join(' '), matches };
 }
 
 function candidatesFor(tables: Tables, word: string): Candidate[] {
@@ -96,7 +96,7 @@ function likeliest(tables: Tables, candidates: Candidate[]): string | undefined 
   let counted = 0;
   for (const candidate of candidates) {
     if (best && candidate.penalty > best.candidate.penalty) break;
-    const count = matchesOf(tables, [candidate]).countIn(searchable);
+    const count = matchesOf(tables, [candidate]).products(searchable).count();
     if (count > (best?.count ?? 0)) best = { candidate, count };
     if (count > 0 && ++counted === MAX_COUNTED_CANDIDATES) break;
   }

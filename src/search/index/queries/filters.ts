@@ -1,4 +1,6 @@
-import type { Bitset } from '../collections/bitset.js';
+import { Bitset } from '../collections/bitset.js';
+import type { Candidates } from '../collections/candidates.js';
+import type { Label } from '../tables/labels.js';
 import type { Tables } from '../tables/tables.js';
 import type { SearchQuery } from '../types.js';
 import { VariantFilter } from './variant-filter.js';
@@ -20,7 +22,8 @@ export class Filters {
     private readonly tables: Tables,
     private readonly query: SearchQuery,
   ) {
-    if (query.categoryIds?.length) this.addCategories(query.categoryIds);
+    if (query.categoryIds?.length)
+      this.products.set('category', productsIn(tables, query.categoryIds));
     for (const [facet, values] of Object.entries(query.filters ?? {})) {
       if (values.length > 0) this.addValues(facet, values);
     }
@@ -33,9 +36,9 @@ export class Filters {
   }
 
   /** Applies them all, but for that of the facet `except`. */
-  select(candidates: Bitset, except?: string): Selection {
-    const sets: Bitset[] = [];
-    for (const [facet, passing] of this.products) if (facet !== except) sets.push(passing);
+  select(candidates: Candidates, except?: string): Selection {
+    for (const [facet, passing] of this.products)
+      if (facet !== except) candidates = candidates.within(passing);
 
     const { inStock, onSale } = this.query;
     const conditions = except === 'price' ? { inStock, onSale } : this.query;
@@ -45,24 +48,31 @@ export class Filters {
       conditions,
       options.map(([, labels]) => labels),
     );
-    return { slots: variants.narrow(candidates.toArray(sets)), variants };
-  }
-
-  private addCategories(ids: number[]): void {
-    const products = this.tables.scratch.set();
-    for (const id of new Set(ids)) this.tables.categories.addProductsTo(products, id);
-    this.products.set('category', products);
+    return { slots: variants.narrow(candidates.toArray()), variants };
   }
 
   private addValues(facet: string, values: string[]): void {
     const labels = values.flatMap((value) => this.tables.labels.find(facet, value) ?? []);
-    const products = this.tables.scratch.set();
-    for (const label of new Set(labels)) label.products.addTo(products);
-    this.products.set(facet, products);
-    if (isOption(facet))
-      this.optionLabels.set(
-        facet,
-        labels.map(({ number }) => number),
-      );
+    this.products.set(facet, productsWith(this.tables, labels));
+    const numbers = labels.map(({ number }) => number);
+    if (isOption(facet)) this.optionLabels.set(facet, numbers);
   }
+}
+
+// These give the index's own set where there is one, so the caller must not change it.
+
+export function productsIn({ categories, scratch }: Tables, ids: number[]): Bitset {
+  const kept = ids.length === 1 && categories.keptProductsOf(ids[0]!);
+  if (kept) return kept;
+  const products = scratch.set();
+  for (const id of new Set(ids)) categories.addProductsTo(products, id);
+  return products;
+}
+
+function productsWith({ scratch }: Tables, labels: Label[]): Bitset {
+  const sole = labels.length === 1 && labels[0]!.products.slots;
+  if (sole instanceof Bitset) return sole;
+  const products = scratch.set();
+  for (const label of new Set(labels)) label.products.addTo(products);
+  return products;
 }

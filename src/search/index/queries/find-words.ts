@@ -1,4 +1,4 @@
-import type { Bitset } from '../collections/bitset.js';
+import type { Candidates } from '../collections/candidates.js';
 import type { Tables } from '../tables/tables.js';
 import { wordsOf, type QueryWord } from '../text/words.js';
 import { correctWord } from './correct-word.js';
@@ -6,8 +6,8 @@ import { matchWord } from './match-word.js';
 import type { Matches } from './matches.js';
 
 export interface Found {
-  /** The searchable products that every word matches. The caller must not change the set. */
-  products: Bitset;
+  /** The searchable products that every word matches. */
+  products: Candidates;
   matches: Matches[];
   correctedQuery?: string;
 }
@@ -19,7 +19,7 @@ export function findWords(tables: Tables, query: string): Found {
   for (const word of wordsOf(query).sort((a, b) => b.text.length - a.text.length)) {
     let matches = matchWord(tables, word, found.products);
     let products = matches.products(found.products);
-    if (products.isEmpty() && matchesNothing(tables, word, matches, found)) {
+    if (products.isEmpty && matchesNothing(tables, word, matches, found)) {
       const corrected = correctWord(tables, word);
       if (!corrected) return { products, matches: [] };
       corrections.set(word.typed, corrected.meant);
@@ -39,6 +39,6 @@ export function findWords(tables: Tables, query: string): Found {
 function matchesNothing(tables: Tables, word: QueryWord, matches: Matches, soFar: Found): boolean {
   if (soFar.matches.length === 0) return true;
   const { searchable } = tables.products;
-  if (matches.countIn(searchable) > 0) return false;
-  return matchWord(tables, word, searchable).countIn(searchable) === 0;
+  if (!matches.products(searchable).isEmpty) return false;
+  return matchWord(tables, word, searchable).products(searchable).isEmpty;
 }

@@ -1,3 +1,5 @@
+import { Bitset } from '../collections/bitset.js';
+import { Candidates } from '../collections/candidates.js';
 import { firstOf } from '../collections/first-of.js';
 import { MAX_FILTER_VALUES } from '../limits.js';
 import type { Tables } from '../tables/tables.js';
@@ -5,7 +7,7 @@ import type { FacetValue } from '../types.js';
 import { isOption, type Selection } from './filters.js';
 
 // In steps through postings: reading one product's labels, and beginning on one label's postings.
-const COST_OF_PRODUCT = 12;
+const COST_OF_PRODUCT = 24;
 const COST_OF_LABEL = 8;
 
 /** How many of the selected products have each label, of some facets and perhaps of others. */
@@ -72,10 +74,14 @@ export class LabelCounts {
   }
 
   private isQuickerByLabel(facets: string[]): boolean {
-    let left = this.selection.slots.length * COST_OF_PRODUCT;
+    const { length } = this.selection.slots;
+    const blocks = this.tables.products.limit >> 5;
+    let left = length * COST_OF_PRODUCT - blocks;
     for (const facet of facets) {
       for (const { products } of this.tables.labels.valuesOf(facet)) {
-        left -= COST_OF_LABEL + products.steps;
+        left -=
+          COST_OF_LABEL +
+          (products.slots instanceof Bitset ? Math.min(length, blocks) : products.length);
         if (left < 0) return false;
       }
     }
@@ -84,12 +90,12 @@ export class LabelCounts {
 
   private countByLabel(facets: string[]): void {
     if (facets.length === 0) return;
-    const { slots } = this.selection;
-    const selected = this.tables.scratch.set();
-    for (let at = 0; at < slots.length; at++) selected.add(slots[at]!);
+    const selected = this.tables.scratch.set().addAll(this.selection.slots);
+    const blocks = Candidates.of(selected);
     for (const facet of facets) {
       for (const { number, products } of this.tables.labels.valuesOf(facet)) {
-        this.add(number, products.countIn(selected));
+        const { slots } = products;
+        this.add(number, slots instanceof Bitset ? blocks.countIn(slots) : slots.countIn(selected));
       }
     }
   }
@@ -97,6 +103,7 @@ export class LabelCounts {
   private countByProduct(): void {
     const { slots } = this.selection;
     const { labels } = this.tables.products;
+    labels.prefetch(slots);
     for (let each = 0; each < slots.length; each++) {
       const slot = slots[each]!;
       const numbers = labels.values(slot);
@@ -113,6 +120,7 @@ export class LabelCounts {
     const { slots } = this.selection;
     const { categories: tree, products, labels } = this.tables;
     const links = products.categories;
+    links.prefetch(slots);
     const soleCounts = this.tables.scratch.zeros(labels.limit);
     const soleCategories: number[] = [];
     for (let each = 0; each < slots.length; each++) {
@@ -139,6 +147,7 @@ export class LabelCounts {
   private countByVariant(): void {
     const { slots, variants } = this.selection;
     const { options } = this.tables.variants;
+    options.prefetch(slots);
     for (let each = 0; each < slots.length; each++) {
       const slot = slots[each]!;
       const numbers = options.values(slot);

@@ -1,11 +1,12 @@
 import { fold } from '../../../catalog/products/fold.js';
 import { searchWords } from '../../../catalog/products/listing/filters.js';
-import type { Bitset } from '../collections/bitset.js';
+import type { Candidates } from '../collections/candidates.js';
 import { firstOf, type Order } from '../collections/first-of.js';
 import { prefixOf } from '../tables/products.js';
 import type { Tables } from '../tables/tables.js';
 import { signsIn, wordsOf } from '../text/words.js';
 import type { ListPlace, ListRequest } from '../types.js';
+import { productsIn } from './filters.js';
 import { Matches } from './matches.js';
 import { compareName, orderOf } from './orders.js';
 
@@ -40,13 +41,9 @@ export function list(tables: Tables, request: ListRequest): ListPlace[] | null |
   return undefined;
 }
 
-function candidatesOf(tables: Tables, { categoryId }: ListRequest, words: string[]): Bitset {
+function candidatesOf(tables: Tables, { categoryId }: ListRequest, words: string[]): Candidates {
   let candidates = tables.products.searchable;
-  if (categoryId !== undefined) {
-    const inCategory = tables.scratch.set();
-    tables.categories.addProductsTo(inCategory, categoryId);
-    candidates = inCategory.and(candidates);
-  }
+  if (categoryId !== undefined) candidates = candidates.within(productsIn(tables, [categoryId]));
   const texts = words.flatMap((word) => [
     ...wordsOf(word).map(({ text }) => text),
     ...signsIn(word),
@@ -54,7 +51,7 @@ function candidatesOf(tables: Tables, { categoryId }: ListRequest, words: string
   for (const text of new Set(texts)) {
     const matches = new Matches(tables, ['vendor', 'tag']).addWord(text).addSkus(text, candidates);
     candidates = matches.products(candidates);
-    if (candidates.isEmpty()) break;
+    if (candidates.isEmpty) break;
   }
   return candidates;
 }

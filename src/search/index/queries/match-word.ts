@@ -1,11 +1,11 @@
-import type { Bitset } from '../collections/bitset.js';
+import type { Candidates } from '../collections/candidates.js';
 import type { Tables } from '../tables/tables.js';
 import { PENALTY } from '../text/match.js';
 import type { QueryWord } from '../text/words.js';
 import { Matches } from './matches.js';
 
 /** What a word matches as it was typed. Beyond `among`, some may be left out. */
-export function matchWord(tables: Tables, { text, parts }: QueryWord, among: Bitset): Matches {
+export function matchWord(tables: Tables, { text, parts }: QueryWord, among: Candidates): Matches {
   const matches = new Matches(tables).addWord(text).addSkus(text, among);
   return parts.length > 0 ? addParts(tables, matches, parts, among, PENALTY.partOfWord) : matches;
 }
@@ -15,7 +15,7 @@ export function addParts(
   tables: Tables,
   matches: Matches,
   parts: string[],
-  among: Bitset,
+  among: Candidates,
   last: number,
 ): Matches {
   const whole = new Set(parts.slice(0, -1));
@@ -25,10 +25,10 @@ export function addParts(
     const worst = whole.has(text) ? 0 : last;
     const part = new Matches(tables).addWord(text, worst);
     anywhere = part.products(anywhere);
-    if (anywhere.isEmpty()) return matches;
+    if (anywhere.isEmpty) return matches;
     inName = part.products(inName, worst);
   }
-  matches.with(PENALTY.partOfWord).or(inName);
-  matches.with(PENALTY.outsideName + PENALTY.partOfWord).or(anywhere);
+  matches.with(PENALTY.partOfWord).addAll(inName.toArray());
+  matches.with(PENALTY.outsideName + PENALTY.partOfWord).addAll(anywhere.toArray());
   return matches;
 }

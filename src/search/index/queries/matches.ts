@@ -1,4 +1,5 @@
 import type { Bitset } from '../collections/bitset.js';
+import type { Candidates } from '../collections/candidates.js';
 import type { Tables } from '../tables/tables.js';
 import type { Term } from '../tables/vocabulary.js';
 import { NO_MATCH, PENALTY, penaltyOf } from '../text/match.js';
@@ -54,7 +55,7 @@ export class Matches {
   }
 
   /** Adds those that have the word in a SKU. It must read each, so it keeps to those `among`. */
-  addSkus(word: string, among: Bitset): this {
+  addSkus(word: string, among: Candidates): this {
     const { skus } = this.tables;
     if (word.length === 1) {
       for (const [penalty, products] of skus.letters.find(word)) {
@@ -62,9 +63,10 @@ export class Matches {
       }
       return this;
     }
-    const skipped = word.length === UNRANKED_IN_SKUS ? this.products(among) : undefined;
+    const ranked = word.length === UNRANKED_IN_SKUS ? this.setsUpTo(Infinity) : [];
     for (const slot of skus.mayContain(word, among)) {
-      const penalty = skipped?.has(slot) ? NO_MATCH : penaltyOf(word, skus.terms[slot]!);
+      if (ranked.some((set) => set.has(slot))) continue;
+      const penalty = penaltyOf(word, skus.terms[slot]!);
       if (penalty !== NO_MATCH) this.with(penalty + PENALTY.outsideName).add(slot);
     }
     return this;
@@ -77,28 +79,26 @@ export class Matches {
     return products;
   }
 
-  /** A new set of those `among` that have a penalty of at most `worst`. */
-  products(among: Bitset, worst = Infinity): Bitset {
-    const sets: Bitset[] = [];
-    for (const [penalty, products] of this.byPenalty) if (penalty <= worst) sets.push(products);
-    const all = this.tables.scratch.set();
-    return sets.length > 0 ? all.addFrom(sets, among) : all;
+  /** Those `among` that have a penalty of at most `worst`. */
+  products(among: Candidates, worst = Infinity): Candidates {
+    return among.withinAny(this.setsUpTo(worst));
   }
 
-  countIn(among: Bitset): number {
-    const [only, ...others] = this.byPenalty.values();
-    return (only && others.length === 0 ? only : this.products(among)).countIn(among);
-  }
-
-  /** Adds each product's least penalty to its sum. */
-  addPenalties(slots: Int32Array, sums: Float64Array): void {
+  /** Adds each product's least penalty to its sum, which is at its place in `slots`. */
+  addPenalties(slots: Int32Array, sums: Int32Array): void {
     const penalties = [...this.byPenalty.keys()].sort((a, b) => a - b);
-    const sets = penalties.map((penalty) => this.byPenalty.get(penalty)!);
+    const sets = penalties.map((penalty) => this.byPenalty.get(penalty)!.blocks);
     for (let at = 0; at < slots.length; at++) {
       const slot = slots[at]!;
       let least = 0;
-      while (least < sets.length - 1 && !sets[least]!.has(slot)) least++;
-      sums[slot]! += penalties[least]!;
+      while (least < sets.length - 1 && !((sets[least]![slot >> 5]! >>> slot) & 1)) least++;
+      sums[at]! += penalties[least]!;
     }
+  }
+
+  private setsUpTo(worst: number): Bitset[] {
+    const sets: Bitset[] = [];
+    for (const [penalty, products] of this.byPenalty) if (penalty <= worst) sets.push(products);
+    return sets;
   }
 }

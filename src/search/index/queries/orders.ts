@@ -5,22 +5,21 @@ import type { Products } from '../tables/products.js';
 import type { ListRequest } from '../types.js';
 
 /** Ties go by id: rising, but falling where the keys do. */
-export function byKeys(products: Products, keys: Float64Array, sign = 1): Order {
-  const ids = products.ids.values;
-  return { keys, sign, breakTie: (a, b) => sign * (ids[a]! - ids[b]!) };
+export function byKeys(ids: Float64Array, keys: Order['keys'], sign = 1): Order {
+  return { keys, sign, tieKeys: ids, breakTie: (a, b) => sign * (ids[a]! - ids[b]!) };
 }
 
 export function orderOf(products: Products, sort: ListRequest['sort'], prices: Column): Order {
   const ids = products.ids.values;
   switch (sort) {
     case 'id':
-      return byKeys(products, ids);
+      return byKeys(ids, ids);
     case 'newest':
-      return byKeys(products, ids, -1);
+      return byKeys(ids, ids, -1);
     case 'price':
-      return byKeys(products, prices.values);
+      return byKeys(ids, prices.values);
     case '-price':
-      return byKeys(products, prices.values, -1);
+      return byKeys(ids, prices.values, -1);
     case 'name': {
       const { nameKeys: keys, namePrefixes } = products;
       const breakTie = (a: number, b: number): number =>

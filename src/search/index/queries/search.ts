@@ -1,6 +1,5 @@
 import { fromStoredPrice } from '../../../catalog/products/money.js';
-import { Column } from '../collections/column.js';
-import { firstOf, type Order } from '../collections/first-of.js';
+import { firstOf } from '../collections/first-of.js';
 import type { Tables } from '../tables/tables.js';
 import type { Card, SearchQuery, SearchResult } from '../types.js';
 import { countFacets } from './facets.js';
@@ -15,11 +14,18 @@ export function search(tables: Tables, query: SearchQuery): SearchResult {
   const result = filters.select(products);
 
   const { sort, offset, limit } = query;
-  const order =
+  const page =
     sort === 'relevance'
-      ? byRelevance(tables, result.slots, matches)
-      : orderOf(tables.products, sort, tables.variants.lowestPrices);
-  const page = firstOf(result.slots, offset + limit, order, offset);
+      ? mostRelevant(tables, result.slots, matches, query)
+      : firstOf(
+          result.slots,
+          offset + limit,
+          orderOf(tables.products, sort, tables.variants.lowestPrices),
+          offset,
+        );
+  tables.products.headings.prefetch(page);
+  tables.products.labels.prefetch(page);
+  tables.variants.prefetch(page);
 
   return {
     total: result.slots.length,
@@ -33,15 +39,22 @@ export function search(tables: Tables, query: SearchQuery): SearchResult {
   };
 }
 
-/** Shared by all searches, since each runs to its end before the next begins. */
-const penalties = new Column();
-
-function byRelevance({ products }: Tables, slots: Int32Array, words: Matches[]): Order {
-  penalties.makeRoomFor(products.limit);
-  const sums = penalties.values;
-  for (let at = 0; at < slots.length; at++) sums[slots[at]!] = 0;
-  for (const matches of words) matches.addPenalties(slots, sums);
-  return byKeys(products, sums);
+/** It orders places in `slots`, so that its keys lie side by side in memory. */
+function mostRelevant(
+  { products, scratch }: Tables,
+  slots: Int32Array,
+  words: Matches[],
+  { offset, limit }: SearchQuery,
+): number[] {
+  const penalties = scratch.zeros(slots.length);
+  for (const matches of words) matches.addPenalties(slots, penalties);
+  const places = scratch.zeros(slots.length);
+  const ids = new Float64Array(slots.length);
+  for (let at = 0; at < slots.length; at++) {
+    places[at] = at;
+    ids[at] = products.ids.values[slots[at]!]!;
+  }
+  return firstOf(places, offset + limit, byKeys(ids, penalties), offset).map((at) => slots[at]!);
 }
 
 function cardOf(tables: Tables, slot: number): Card {

@@ -47,6 +47,7 @@ export class VariantFilter {
   /** Of products that have the options' values: those that have such a variant. It overwrites `slots`. */
   narrow(slots: Int32Array): Int32Array {
     if (!this.narrows) return slots;
+    this.variants.options.prefetch(slots);
     let length = 0;
     for (let at = 0; at < slots.length; at++) {
       if (this.find(slots[at]!, 1) > 0) slots[length++] = slots[at]!;

@@ -46,9 +46,14 @@ export class Categories {
     return label < this.parents.length ? this.parents[label]! : 0;
   }
 
+  /** The products of a large subtree, if they are at hand. The caller must not change the set. */
+  keptProductsOf(id: number): Bitset | undefined {
+    return this.subtrees.get(id);
+  }
+
   /** Adds the products in a public category, or below it, to the set. */
   addProductsTo(set: Bitset, id: number): void {
-    const kept = this.subtrees.get(id);
+    const kept = this.keptProductsOf(id);
     if (kept) return void set.or(kept);
     const subtree = this.has(id) ? [id] : [];
     // The loop also visits what it appends.

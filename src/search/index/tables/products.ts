@@ -1,6 +1,7 @@
 import { fold, truncate } from '../../../catalog/products/fold.js';
 import { MAX_NAME_LENGTH } from '../../../platform/schemas.js';
 import { Bitset } from '../collections/bitset.js';
+import { Candidates } from '../collections/candidates.js';
 import { Column } from '../collections/column.js';
 import { PackedLists, PackedTexts } from '../collections/packed-lists.js';
 import type { IndexedProduct } from '../types.js';
@@ -24,11 +25,10 @@ export class Products {
   /** What names are sorted by, and the first bytes of that as a number. */
   readonly nameKeys = new PackedTexts();
   readonly namePrefixes = new Column();
+  readonly headings = new PackedTexts();
 
-  /** Both published and listed. */
-  readonly searchable = new Bitset();
-
-  private readonly headings = new PackedTexts();
+  private readonly isSearchable = new Bitset();
+  private searchableNow?: Candidates;
   private readonly slots = new Map<number, number>();
   private readonly freeSlots: number[] = [];
 
@@ -39,6 +39,11 @@ export class Products {
   /** Every slot is below this. */
   get limit(): number {
     return this.slots.size + this.freeSlots.length;
+  }
+
+  /** Both published and listed. */
+  get searchable(): Candidates {
+    return (this.searchableNow ??= Candidates.of(this.isSearchable));
   }
 
   slotOf(id: number): number | undefined {
@@ -65,11 +70,13 @@ export class Products {
     this.headings.setText(slot, JSON.stringify(heading));
     const key = Buffer.from(truncate(fold(name), MAX_NAME_LENGTH));
     this.namePrefixes.set(slot, prefixOf(key));
+    const isToggled = this.isSearchable.set(slot, published && listed);
+    if (isToggled) this.searchableNow = undefined;
     return [
       this.nameKeys.set(slot, key),
       this.labels.set(slot, labels),
       this.categories.set(slot, categories),
-      this.searchable.set(slot, published && listed),
+      isToggled,
     ].includes(true);
   }
 

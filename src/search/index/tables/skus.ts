@@ -1,4 +1,4 @@
-import type { Bitset } from '../collections/bitset.js';
+import type { Candidates } from '../collections/candidates.js';
 import { PackedLists, PackedTexts } from '../collections/packed-lists.js';
 import { SortedList } from '../collections/sorted-list.js';
 import { GramFilter } from '../text/gram-filter.js';
@@ -22,7 +22,7 @@ export class Skus {
   private readonly exact = new PackedTexts();
   /** Two numbers for each variant: its SKU's hash, and where that SKU ends in `exact`. */
   private readonly marks = new PackedLists((length) => new Int32Array(length));
-  private readonly grams = new GramFilter();
+  private readonly grams = new GramFilter(256);
   /** A hash table from SKU to slot, in 4 bytes a SKU. A Map would take 70. */
   private readonly buckets = new Map<number, SortedList>();
 
@@ -67,7 +67,7 @@ export class Skus {
     }
   }
 
-  mayContain(word: string, among: Bitset): number[] {
+  mayContain(word: string, among: Candidates): number[] {
     return this.grams.mayContain(word, among);
   }
 

@@ -95,6 +95,11 @@ export class Variants {
     );
   }
 
+  /** For `offerOf`. */
+  prefetch(slots: number[]): void {
+    for (const lists of [this.prices, this.flags, this.listPrices]) lists.prefetch(slots);
+  }
+
   offerOf(slot: number): Offer {
     const [start, end] = [this.prices.start(slot), this.prices.end(slot)];
     if (start === end)

@@ -13,7 +13,7 @@ export interface Term {
 export class Vocabulary {
   private readonly terms = new Numbered<Term>();
   private readonly byText = new Map<string, Term>();
-  private readonly grams = new GramFilter();
+  private readonly grams = new GramFilter(512);
 
   get size(): number {
     return this.byText.size;
@@ -34,7 +34,8 @@ export class Vocabulary {
   }
 
   mayNearlyContain(word: string, typos: number): Term[] {
-    return this.grams.mayNearlyContain(word, typos).map((number) => this.terms.get(number));
+    const terms = this.grams.mayNearlyContain(word, typos).map((number) => this.terms.get(number));
+    return terms.filter(({ text }) => text.length >= word.length - typos);
   }
 
   private learn(text: string): Term {

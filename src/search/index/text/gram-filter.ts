@@ -1,28 +1,38 @@
-import { lowestBitOf, type Bitset } from '../collections/bitset.js';
+import { Bitset, lowestBitOf } from '../collections/bitset.js';
+import type { Candidates } from '../collections/candidates.js';
 import { JOINT_CODE, SPACE_CODE } from './match.js';
 
-const ROW_BITS = 8;
-const ROWS = 1 << ROW_BITS;
+const HASH_BITS = 18;
 /** More rows than these would rule out next to nothing more. */
 const MAX_ROWS_READ = 12;
 
 /**
  * Says which of many numbered texts may contain a word, without reading them. Each n-gram of one to
- * three letters hashes to one of 256 rows, and a row has a bit for each text with such an n-gram:
- * a Bloom filter for each text, stored by bit. It takes 32 bytes a text, and may name a text wrongly
+ * three letters hashes to one of some hundred rows, and a row has a bit for each text with such an n-gram:
+ * a Bloom filter for each text, stored by bit. It may name a text wrongly
  * but never misses one.
  */
 export class GramFilter {
   /** All rows have as many blocks, of 32 texts each. */
-  private rows = Array.from({ length: ROWS }, () => new Int32Array(0));
+  private rows: Int32Array[];
   private blockCount = 0;
   /** How many texts each row has. */
-  private readonly sizes = new Int32Array(ROWS);
+  private readonly sizes: Int32Array;
+  /** The hashes of all n-grams that were ever added. A word with any other needs no scan. */
+  private readonly seen = new Bitset();
+
+  /** The number of rows is a power of two, and is the bits that each text takes. */
+  constructor(private readonly rowCount: number) {
+    this.rows = Array.from({ length: rowCount }, () => new Int32Array(0));
+    this.sizes = new Int32Array(rowCount);
+  }
 
   add(number: number, text: string): void {
     const at = number >> 5;
     if (at >= this.blockCount) this.grow(at + (at >> 3) + 1);
-    for (const row of rowsOf(text, 1, 3)) {
+    for (const hash of gramsOf(text, 1, 3)) {
+      this.seen.add(hash);
+      const row = this.rowOf(hash);
       const blocks = this.rows[row]!;
       if ((blocks[at]! & (1 << number)) === 0) this.sizes[row]!++;
       blocks[at]! |= 1 << number;
@@ -36,14 +46,17 @@ export class GramFilter {
     });
   }
 
-  mayContain(word: string, among?: Bitset): number[] {
-    const rows = this.rarestRows(rowsOf(word, 1, 3));
-    const [first, second = first, third = first] = rows as [Int32Array, ...Int32Array[]];
+  mayContain(word: string, among?: Candidates): number[] {
     const numbers: number[] = [];
-    for (let at = 0; at < first.length; at++) {
+    const rows = this.rowsNeededFor(word);
+    if (!rows) return numbers;
+    const [first, second = first, third = first] = rows;
+    const count = among?.blockCount ?? first.length;
+    for (let each = 0; each < count; each++) {
+      const at = among ? among.blocks[2 * each]! : each;
       let bits = first[at]! & second[at]! & third[at]!;
       if (bits === 0) continue;
-      if (among) bits &= among.blockAt(at);
+      if (among) bits &= among.blocks[2 * each + 1]!;
       for (let row = 3; bits !== 0 && row < rows.length; row++) bits &= rows[row]![at]!;
       for (; bits !== 0; bits &= bits - 1) numbers.push((at << 5) + lowestBitOf(bits));
     }
@@ -59,12 +72,13 @@ export class GramFilter {
     const cut = (piece: number): number => Math.floor((piece * (word.length + 1)) / (typos + 1));
     const found = new Int32Array(this.blockCount);
     for (let piece = 0; piece <= typos; piece++) {
-      const rows = this.rarestRows(rowsOf(word.slice(cut(piece), cut(piece + 1) - 1), 1, 3));
-      const [first, second = first, third = first] = rows as [Int32Array, ...Int32Array[]];
+      const rows = this.rowsNeededFor(word.slice(cut(piece), cut(piece + 1) - 1));
+      if (!rows) continue;
+      const [first, second = first, third = first] = rows;
       for (let at = 0; at < found.length; at++) found[at]! |= first[at]! & second[at]! & third[at]!;
     }
-    const letters = this.rarestRows(rowsOf(word, 1, 1));
-    const pairs = this.rarestRows(rowsOf(word, 2, 2));
+    const letters = this.rarestRows(gramsOf(word, 1, 1));
+    const pairs = this.rarestRows(gramsOf(word, 2, 2));
     const numbers: number[] = [];
     for (let at = 0; at < found.length; at++) {
       let bits = found[at]!;
@@ -75,9 +89,29 @@ export class GramFilter {
     return numbers;
   }
 
-  private rarestRows(rows: number[]): Int32Array[] {
-    const sorted = [...new Set(rows)].sort((a, b) => this.sizes[a]! - this.sizes[b]!);
-    return sorted.slice(0, MAX_ROWS_READ).map((row) => this.rows[row]!);
+  /** Undefined if no text can have the word. */
+  private rowsNeededFor(word: string): [Int32Array, ...Int32Array[]] | undefined {
+    const hashes = gramsOf(word, word.length > 3 ? 2 : 1, 3);
+    if (!hashes.every((hash) => this.seen.has(hash))) return undefined;
+    return this.rarestRows(hashes) as [Int32Array, ...Int32Array[]];
+  }
+
+  /** An insertion sort, which for so few is several times as quick as `sort`. */
+  private rarestRows(hashes: number[]): Int32Array[] {
+    const { sizes } = this;
+    const rows: number[] = [];
+    for (const hash of hashes) {
+      const row = this.rowOf(hash);
+      let at = rows.length;
+      for (; at > 0 && sizes[rows[at - 1]!]! > sizes[row]!; at--) rows[at] = rows[at - 1]!;
+      rows[at] = row;
+      if (rows.length > MAX_ROWS_READ) rows.pop();
+    }
+    return rows.map((row) => this.rows[row]!);
+  }
+
+  private rowOf(hash: number): number {
+    return (hash * this.rowCount) >> HASH_BITS;
   }
 
   private grow(blockCount: number): void {
@@ -107,9 +141,9 @@ function lackingMoreThan(most: number, rows: Int32Array[], at: number): number {
   return overflown;
 }
 
-/** The rows of a text's n-grams of some lengths. They reach across whatever a match can skip. */
-function rowsOf(text: string, shortest: 1 | 2, longest: 1 | 2 | 3): number[] {
-  const rows: number[] = [];
+/** The hashes of a text's n-grams of some lengths. They reach across whatever a match can skip. */
+function gramsOf(text: string, shortest: 1 | 2, longest: 1 | 2 | 3): number[] {
+  const hashes: number[] = [];
   let one = 0;
   let two = 0;
   let length = 0;
@@ -121,11 +155,11 @@ function rowsOf(text: string, shortest: 1 | 2, longest: 1 | 2 | 3): number[] {
     const three = mix(two, code);
     two = mix(one, code);
     one = mix(1, code);
-    if (length >= 1 && shortest === 1) rows.push(one >>> (32 - ROW_BITS));
-    if (length >= 2) rows.push(two >>> (32 - ROW_BITS));
-    if (length >= 3) rows.push(three >>> (32 - ROW_BITS));
+    if (length >= 1 && shortest === 1) hashes.push(one >>> (32 - HASH_BITS));
+    if (length >= 2) hashes.push(two >>> (32 - HASH_BITS));
+    if (length >= 3) hashes.push(three >>> (32 - HASH_BITS));
   }
-  return rows;
+  return hashes;
 }
 
 function mix(hash: number, code: number): number {

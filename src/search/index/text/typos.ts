@@ -20,14 +20,19 @@ export interface Correction {
  */
 export class Corrector {
   /** The last three columns of the table of distances. Entry `i` is for the word's first `i` letters. */
-  private readonly older: number[] = [];
-  private readonly old: number[] = [];
-  private readonly column: number[] = [];
+  private readonly older: Int32Array;
+  private readonly old: Int32Array;
+  private readonly column: Int32Array;
+  private readonly letters: number[];
 
   constructor(
     private readonly word: string,
     private readonly typos: number,
-  ) {}
+  ) {
+    const column = (): Int32Array => new Int32Array(word.length + 1);
+    [this.older, this.old, this.column] = [column(), column(), column()];
+    this.letters = word.split('').map((letter) => letter.charCodeAt(0));
+  }
 
   correctionsIn(term: string): Correction[] {
     const corrections: Correction[] = [];
@@ -40,7 +45,7 @@ export class Corrector {
   }
 
   private correctionAt(term: string, start: number): Correction | undefined {
-    const { word, typos } = this;
+    const { word, typos, letters } = this;
     let { older, old, column } = this;
     for (let i = 0; i <= word.length; i++) old[i] = i;
     let penalty = NO_MATCH;
@@ -51,13 +56,13 @@ export class Corrector {
       if (code === JOINT_CODE) continue;
       let least = (column[0] = old[0]! + 1);
       for (let i = 1; i <= word.length; i++) {
-        const letter = word.charCodeAt(i - 1);
+        const letter = letters[i - 1]!;
         let distance = Math.min(
-          old[i - 1]! + Number(letter !== code),
+          old[i - 1]! + (letter === code ? 0 : 1),
           old[i]! + 1,
           column[i - 1]! + 1,
         );
-        const isSwap = i > 1 && letter === previous && word.charCodeAt(i - 2) === code;
+        const isSwap = i > 1 && letter === previous && letters[i - 2] === code;
         if (isSwap) distance = Math.min(distance, older[i - 2]! + 1);
         column[i] = distance;
         least = Math.min(least, distance);
