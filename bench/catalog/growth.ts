@@ -1,6 +1,6 @@
 import { ORDERS, type Order, type Sort } from '../../src/catalog/products/listing/orders.js';
 import { toPage } from '../../src/platform/pagination.js';
-import { median, type Context, type Row } from '../support/index.js';
+import { median, ratio, type Context, type Row } from '../support/index.js';
 import { MEASURED, type GeneratedShop } from './generated-shop.js';
 import { timeUncached } from './requests.js';
 
@@ -66,7 +66,7 @@ async function time(shop: GeneratedShop, probe: Probe, round: number): Promise<v
 export const GROWTH_METHOD = `An uncached \`GET /products\` over HTTP with 100,000 products, against the same
 request with 10,000: the median of one request at a time. The tree has 1,110 categories. Each order
 is tried on a root with half of the products, a branch and a leaf, at the first, middle and last
-page of about 50, and its row shows the one of those nine that grew most.`;
+page of about 50, and six searches are tried too. The rows show the request that grew most, and the rarest word.`;
 
 export async function measureGrowth(
   context: Context,
@@ -96,5 +96,6 @@ export async function measureGrowth(
       target: { atMost: 3 },
     });
   }
-  return [...worst.values()];
+  const rows = [...worst.values()].sort((a, b) => ratio(b)! - ratio(a)!);
+  return rows.map((row, rank) => ({ ...row, detail: rank > 0 && !row.name.endsWith('as a word') }));
 }

@@ -5,6 +5,8 @@ import type { Request } from './workloads.js';
 /** A running server that has the catalog. */
 export interface Engine {
   url: string;
+  /** If the load is to be spread over several processes. */
+  urls?: string[];
   pid: number;
   /** A GET, or a POST of the body. */
   httpOf(request: Request): { path: string; body?: unknown };

@@ -58,6 +58,7 @@ export async function measureFreshness(
       name: titles[figure],
       value: medians.get('ours')![figure],
       unit: 'ms',
+      detail: figure === 'fromSending' && name === 'OpenSearch',
       baseline: { name, value: medians.get(name)![figure] },
     })),
   );

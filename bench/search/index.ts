@@ -3,7 +3,7 @@ import { residentMb, type Context, type Row, type Suite } from '../support/index
 import { measureFreshness } from './freshness.js';
 import { loadMeilisearch } from './meilisearch.js';
 import { loadOpenSearch } from './opensearch.js';
-import { loadOurs } from './ours.js';
+import { loadOurs, REPLICAS } from './ours.js';
 import { measureScale } from './scale.js';
 import { CONNECTIONS, measureThroughput, REQUESTS } from './throughput.js';
 
@@ -14,15 +14,17 @@ The catalog is generated: names of 3 to 6 words from a Zipf vocabulary of 50,000
 2,000 tags, 1,110 categories, two attributes, and 3 variants a product, each with a SKU and options.
 
 **The index alone** (\`--only memory\`, or \`--only million\` for both sizes) is built in a process
-of its own. Memory is the heap and typed arrays after a collection; times are processor time.
+of its own. Memory is the heap and typed arrays after a collection; times are processor time. The
+costliest search known has eight common letters, every filter, all facets and the last page by name.
 
-**Over HTTP** (\`--only throughput freshness\`), one replica on MySQL and Redis, Meilisearch and
+**Over HTTP** (\`--only throughput freshness\`), this service on MySQL and Redis, Meilisearch and
 OpenSearch have the same ${SIZE.toLocaleString('en-US')} products and take turns. wrk sends ${REQUESTS.toLocaleString('en-US')} requests made from
 random products over ${CONNECTIONS} connections, after a warm-up; a figure is the median of three rounds. Each
 answer has 24 cards. No engine caches answers. The filters are a root category and a colour; the
 facets are category, vendor, colour, size and material.
 
-The replica searches on one core, and the others may use all. They are also asked for less: they
+The baseline is the faster of the two. They use all cores, and a replica searches on one, so ${REPLICAS}
+replicas share the connections, unless a row says "one replica". The others are asked for less: they
 match no infixes, their variants are merged into the product, and their facets do not leave out
 their own filter. Meilisearch estimates its total, and does not sort when there is no word.
 OpenSearch has one shard in one segment, matches whole words, and is fuzzy only for mistyped queries.
@@ -46,7 +48,13 @@ async function besidePeers(context: Context): Promise<Row[]> {
   for (const [name, { pid }] of Object.entries({ Meilisearch, OpenSearch })) {
     const baseline = { name, value: await residentMb(pid) };
     const value = await residentMb(ours.pid);
-    rows.push({ name: 'Resident memory of the whole process', value, unit: 'MB', baseline });
+    rows.push({
+      name: 'Resident memory of one process',
+      value,
+      unit: 'MB',
+      baseline,
+      detail: name === 'OpenSearch',
+    });
   }
   return [
     ...rows,

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { DataSource, type EntityManager } from 'typeorm';
 import {
   askJson,
@@ -17,6 +18,8 @@ import { CATEGORIES } from './catalog.js';
 import { inBatches, type Engine } from './engine.js';
 import { FACETS, PAGE_SIZE } from './workloads.js';
 
+/** A replica searches on one thread, so a machine runs one for each core. */
+export const REPLICAS = Math.min(availableParallelism(), 4);
 const ADMIN_TOKEN = crypto.randomUUID();
 
 function inputOf(product: IndexedProduct): NewProduct & { slug: string; currency: string } {
@@ -53,7 +56,7 @@ async function fill(tx: EntityManager, size: number): Promise<void> {
   }
 }
 
-/** One replica on MySQL and Redis. It is ready when it has built its index. */
+/** Replicas on MySQL and Redis. One is ready when it has built its index. */
 export async function loadOurs(
   context: Context,
   size: number,
@@ -68,10 +71,14 @@ export async function loadOurs(
 
   const start = performance.now();
   const { url, pid } = await context.own(startReplica(env));
+  const readyMs = performance.now() - start;
+  const urls = [url];
+  while (urls.length < REPLICAS) urls.push((await context.own(startReplica(env))).url);
   return {
     url,
+    urls,
     pid,
-    readyMs: performance.now() - start,
+    readyMs,
     httpOf({ q, filters }) {
       const query = new URLSearchParams({
         limit: String(PAGE_SIZE),

@@ -13,13 +13,14 @@ export interface SizeFigures {
   /** The longest that a batch of the build held the event loop. */
   longestBatchMs: number;
   updateMs: number;
+  costliestMs: number;
   /** By workload. */
   queryMs: Record<string, number>;
 }
 
 const BATCH = 250;
 const ROUNDS = 3;
-const QUERIES_PER_ROUND = 200;
+const QUERIES_PER_ROUND = 100;
 const UPDATES = 2000;
 
 // The built code, as a replica runs it.
@@ -53,7 +54,14 @@ async function build(size: number): Promise<{ index: Index.SearchIndex; figures:
   const before = await megabytesInUse();
   const index = new SearchIndex();
   index.setCategories(CATEGORIES);
-  const figures = { megabytes: 0, buildMs: 0, longestBatchMs: 0, updateMs: 0, queryMs: {} };
+  const figures = {
+    megabytes: 0,
+    buildMs: 0,
+    longestBatchMs: 0,
+    updateMs: 0,
+    costliestMs: 0,
+    queryMs: {},
+  };
   for (let first = 1; first <= size; first += BATCH) {
     const products = productsFrom(first, BATCH);
     const start = performance.now();
@@ -78,6 +86,21 @@ function queryOf({ q, filters }: Request): Index.SearchQuery {
   };
 }
 
+function costliestQueryOf(index: Index.SearchIndex): Index.SearchQuery {
+  const { facets } = index.search({ sort: 'newest', offset: 0, limit: 1, facets: 'all' });
+  const { category: _, price: __, ...others } = facets as Record<string, Index.FacetValue[]>;
+  const filters = Object.entries(others).map(([facet, values]): [string, string[]] => [
+    facet,
+    values.map(({ value }) => String(value)),
+  ]);
+  return {
+    q: 'a e i o s l r t',
+    categoryIds: CATEGORIES.filter(({ parentId }) => parentId === null).map(({ id }) => id),
+    filters: Object.fromEntries(filters),
+    ...{ minPrice: 1, inStock: true, facets: 'all', sort: 'name', offset: 9800, limit: 200 },
+  };
+}
+
 const sizes = process.argv.slice(2).map(Number);
 // So that the smallest size does not pay for compiling the code.
 await build(10_000);
@@ -86,6 +109,7 @@ for (const size of sizes) shops.push(await build(size));
 
 for (const workload of WORKLOADS) {
   const queries = requestsOf(workload, sizes[0]!, QUERIES_PER_ROUND).map(queryOf);
+  queries.forEach((query) => shops[0]!.index.search(query));
   const times = shops.map((): number[] => []);
   for (let round = 0; round < ROUNDS; round++) {
     shops.forEach(({ index }, at) => {
@@ -98,6 +122,9 @@ for (const workload of WORKLOADS) {
 }
 
 for (const { index, figures } of shops) {
+  const costliest = costliestQueryOf(index);
+  figures.costliestMs = median([1, 2, 3].map(() => timeOf(() => index.search(costliest))));
+
   // Each takes the place of an old product, so that everything about it changes.
   const others = productsFrom(index.size + 1, UPDATES);
   const replace = (): void => others.forEach((each, at) => index.put({ ...each, id: 1 + 47 * at }));

@@ -1,5 +1,5 @@
 import { inProject, run } from '../../scripts/harness/index.js';
-import type { Row } from '../support/index.js';
+import { ratio, type Row } from '../support/index.js';
 import type { SizeFigures } from './scale-worker.js';
 
 /** The index alone, at 100,000 products and, with `withMillion`, at ten times as many. */
@@ -18,18 +18,26 @@ export async function measureScale(withMillion: boolean): Promise<Row[]> {
     const target = { atMost: 700 };
     rows.push({ name: 'Index of a million', value: large.megabytes, unit: 'MB', target });
   }
-  const addTime = (name: string, timeOf: (of: SizeFigures) => number, atMost?: number): void => {
-    rows.push({
-      name: `${name}, at ${large ? 'a million' : '100,000'}`,
-      value: timeOf(large ?? small),
-      unit: 'ms',
-      baseline: large && { name: 'at 100,000', value: timeOf(small) },
-      target: large && atMost ? { atMost } : undefined,
-    });
-  };
-  addTime('Build', (of) => of.buildMs, 12);
-  addTime('Slowest 250 products of the build', (of) => of.longestBatchMs);
-  addTime('Replacing a product', (of) => of.updateMs);
-  for (const name of Object.keys(small.queryMs)) addTime(name, (of) => of.queryMs[name]!, 12);
-  return rows;
+  const timeOf = (name: string, read: (of: SizeFigures) => number, atMost?: number): Row => ({
+    name: `${name}, at ${large ? 'a million' : '100,000'}`,
+    value: read(large ?? small),
+    unit: 'ms',
+    baseline: large && { name: 'at 100,000', value: read(small) },
+    target: large && atMost ? { atMost } : undefined,
+  });
+  const queries = Object.keys(small.queryMs)
+    .map((name) => timeOf(name, (of) => of.queryMs[name]!, 12))
+    .sort((a, b) => (ratio(b) ?? 0) - (ratio(a) ?? 0));
+  const details = [
+    ...queries.slice(1),
+    timeOf('Slowest 250 products of the build', (of) => of.longestBatchMs),
+    timeOf('Replacing a product', (of) => of.updateMs),
+  ];
+  return [
+    ...rows,
+    timeOf('Build', (of) => of.buildMs, 12),
+    { ...queries[0]!, name: `The search that grew most: ${queries[0]!.name.toLowerCase()}` },
+    timeOf('The costliest search known', (of) => of.costliestMs),
+    ...details.map((row) => ({ ...row, detail: true })),
+  ];
 }

@@ -1,6 +1,7 @@
 import { askJson } from '../../scripts/harness/index.js';
 import { inTurns, wrk, type Context, type Row } from '../support/index.js';
 import type { Engine } from './engine.js';
+import { REPLICAS } from './ours.js';
 import { requestsOf, WORKLOADS, type Request, type Workload } from './workloads.js';
 
 export type Engines = Record<'ours' | 'Meilisearch' | 'OpenSearch', Engine>;
@@ -16,14 +17,22 @@ async function rateOf(engine: Engine, requests: Request[], seconds: number): Pro
     if (!body) return `wrk.format("GET", "${path}")`;
     return `wrk.format("POST", "${path}", nil, [=[${JSON.stringify(body)}]=])`;
   });
-  const script = `
-    local all, at = {}, 0
-    function init() all = { ${lines.join(',\n')} } end
-    function request() at = at % #all + 1; return all[at] end`;
-  const headers = { 'content-type': 'application/json' };
-  const result = await wrk(engine.url, { seconds, connections: CONNECTIONS, headers, script });
-  if (result.refused + result.socketErrors > 0) throw new Error(JSON.stringify(result));
-  return result.perSecond;
+  // Every engine gets as many wrk processes, each with its own share of the requests.
+  const rates = Array.from({ length: REPLICAS }, async (_, client) => {
+    const script = `
+      local all, at = {}, 0
+      function init() all = { ${lines.filter((_, at) => at % REPLICAS === client).join(',\n')} } end
+      function request() at = at % #all + 1; return all[at] end`;
+    const result = await wrk(engine.urls?.[client] ?? engine.url, {
+      seconds,
+      connections: Math.round(CONNECTIONS / REPLICAS),
+      headers: { 'content-type': 'application/json' },
+      script,
+    });
+    if (result.refused + result.socketErrors > 0) throw new Error(JSON.stringify(result));
+    return result.perSecond;
+  });
+  return (await Promise.all(rates)).reduce((sum, rate) => sum + rate);
 }
 
 /** An engine that found nothing would be quick for no good reason. */
@@ -48,30 +57,35 @@ export async function measureThroughput(
   const requests = WORKLOADS.map((workload) => requestsOf(workload, size, REQUESTS));
   const mixed = requests[0]!.slice(0, 1000).flatMap((_, at) => requests.map((each) => each[at]!));
   // Java needs the longest to compile what is hot.
-  await rateOf(engines.OpenSearch, mixed, context.quick ? 30 : 45);
+  await rateOf(engines.OpenSearch, mixed, context.quick ? 30 : 60);
   await rateOf(engines.Meilisearch, mixed, 2);
-  await rateOf(engines.ours, mixed, 4);
+  await rateOf(engines.ours, mixed, 6);
 
   const rows: Row[] = [];
   for (const [at, workload] of WORKLOADS.entries()) {
     for (const [name, engine] of Object.entries(engines))
       await checkAnswers(name, engine, requests[at]!);
     const turn = (engine: Engine) => () => rateOf(engine, requests[at]!, 2);
-    const { ours, ...peers } = await inTurns(context.quick ? 1 : 3, {
+    const { ours, alone, ...peers } = await inTurns(context.quick ? 1 : 3, {
       ours: turn(engines.ours),
+      alone: turn({ ...engines.ours, urls: undefined }),
       Meilisearch: turn(engines.Meilisearch),
       OpenSearch: turn(engines.OpenSearch),
     });
-    for (const [name, value] of Object.entries(peers)) {
-      const baseline = { name, value };
-      rows.push({
-        name: workload.name,
-        value: ours,
-        unit: 'requests/s',
-        baseline,
-        target: targetOf(workload),
-      });
-    }
+    const [faster, slower] = Object.entries(peers)
+      .map(([name, value]) => ({ name, value }))
+      .sort((a, b) => b.value - a.value);
+    const row = { name: workload.name, value: ours, unit: 'requests/s', baseline: faster };
+    rows.push(
+      { ...row, target: targetOf(workload) },
+      { ...row, baseline: slower, detail: true },
+      {
+        ...row,
+        name: `${workload.name}, one replica`,
+        value: alone,
+        detail: workload.words !== 1,
+      },
+    );
   }
   return rows;
 }
