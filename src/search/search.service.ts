@@ -16,7 +16,7 @@ const PATIENCE_OF_READINESS: Patience = { changesMs: 1000, rebuildMs: 1000 };
 
 export type SearchReport = IndexReport & { answers: { current: number; stale: number } };
 
-/** Answers each search from the index. It keeps no answers, so writes do not change its speed. */
+/** Answers each search from the index. It keeps no answers, so a write voids none. */
 @Injectable()
 export class SearchService {
   private readonly answers = { current: 0, stale: 0 };
