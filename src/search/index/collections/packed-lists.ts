@@ -32,6 +32,11 @@ export class PackedLists<Values extends Numbers> {
     return this.ends[slot]!;
   }
 
+  at(slot: number, position: number): number | undefined {
+    const at = this.start(slot) + position;
+    return at < this.end(slot) ? this.values(slot)[at] : undefined;
+  }
+
   lengthOf(slot: number): number {
     return this.end(slot) - this.start(slot);
   }

@@ -7,7 +7,14 @@ import { PackedLists, PackedTexts } from '../collections/packed-lists.js';
 import type { IndexedProduct } from '../types.js';
 
 export type Heading = Pick<IndexedProduct, 'slug' | 'name' | 'image' | 'currency'>;
-type StoredHeading = [slug: string, name: string, image: string | null, currency: string];
+/** `shared` is how many characters were cut from the image's start. */
+type StoredHeading = [
+  slug: string,
+  name: string,
+  currency: string,
+  shared: number,
+  image: string | null,
+];
 
 /** As many as a number holds exactly. */
 const PREFIX_BYTES = 6;
@@ -28,6 +35,8 @@ export class Products {
   readonly headings = new PackedTexts();
 
   private readonly isSearchable = new Bitset();
+  /** A shop's images mostly begin alike, so each is stored without what it shares with the first. */
+  private firstImage = '';
   private searchableNow?: Candidates;
   private readonly slots = new Map<number, number>();
   private readonly freeSlots: number[] = [];
@@ -66,7 +75,10 @@ export class Products {
   /** True if its name, labels or being searchable have changed. */
   set(slot: number, product: IndexedProduct, labels: number[], categories: number[]): boolean {
     const { slug, name, image, currency, published, listed } = product;
-    const heading: StoredHeading = [slug, name, image, currency];
+    this.firstImage ||= image ?? '';
+    let shared = 0;
+    while (image && shared < image.length && image[shared] === this.firstImage[shared]) shared++;
+    const heading: StoredHeading = [slug, name, currency, shared, image && image.slice(shared)];
     this.headings.setText(slot, JSON.stringify(heading));
     const key = Buffer.from(truncate(fold(name), MAX_NAME_LENGTH));
     this.namePrefixes.set(slot, prefixOf(key));
@@ -81,7 +93,9 @@ export class Products {
   }
 
   headingOf(slot: number): Heading {
-    const [slug, name, image, currency] = JSON.parse(this.headings.getText(slot)) as StoredHeading;
+    const stored = JSON.parse(this.headings.getText(slot)) as StoredHeading;
+    const [slug, name, currency, shared, rest] = stored;
+    const image = rest === null ? null : this.firstImage.slice(0, shared) + rest;
     return { slug, name, image, currency };
   }
 }

@@ -37,20 +37,20 @@ export class Variants {
 
   sales: SaleTerms = { prices: new Map(), withheld: new Set() };
 
-  /** Two for each variant: its regular price, and its compare-at price. */
-  private readonly listPrices = new PackedLists((length) => new Float64Array(length));
+  /** At the same positions as `prices`. */
+  private readonly regularPrices = new PackedLists((length) => new Float64Array(length));
+  /** Empty for a product that has none, as most do. */
+  private readonly compareAtPrices = new PackedLists((length) => new Float64Array(length));
 
   /** True if the lowest regular price was another before. */
   set(slot: number, variants: IndexedVariant[], optionLabels: number[][]): boolean {
     const options: number[] = [];
-    const listPrices: number[] = [];
-    variants.forEach(({ price, compareAtPrice }, position) => {
-      listPrices.push(price, compareAtPrice ?? NO_PRICE);
-      options.push(...optionLabels[position]!, 0);
-    });
+    for (const labels of optionLabels) options.push(...labels, 0);
     const prices = variants.map(({ price }) => price);
+    const compareAt = variants.map(({ compareAtPrice }) => compareAtPrice ?? NO_PRICE);
     this.options.set(slot, options);
-    this.listPrices.set(slot, listPrices);
+    this.regularPrices.set(slot, prices);
+    this.compareAtPrices.set(slot, compareAt.some((price) => price !== NO_PRICE) ? compareAt : []);
     this.prices.set(slot, prices);
     this.flags.set(
       slot,
@@ -97,7 +97,7 @@ export class Variants {
 
   /** For `offerOf`. */
   prefetch(slots: number[]): void {
-    for (const lists of [this.prices, this.flags, this.listPrices]) lists.prefetch(slots);
+    for (const lists of [this.prices, this.flags, this.regularPrices]) lists.prefetch(slots);
   }
 
   offerOf(slot: number): Offer {
@@ -116,9 +116,10 @@ export class Variants {
   }
 
   private listPricesOf(slot: number, position: number): [regular: number, compareAt: number] {
-    const values = this.listPrices.values(slot);
-    const at = this.listPrices.start(slot) + 2 * position;
-    return [values[at]!, values[at + 1]!];
+    return [
+      this.regularPrices.at(slot, position)!,
+      this.compareAtPrices.at(slot, position) ?? NO_PRICE,
+    ];
   }
 }
 
