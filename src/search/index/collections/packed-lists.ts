@@ -84,7 +84,9 @@ export class PackedLists<Values extends Numbers> {
   }
 
   private addPage(): void {
-    const pages = this.pages.push(this.allocate(0));
+    // Likely enough for a build, which fills the page slot by slot. The last slot trims it.
+    const expected = this.pages.at(-1)?.length ?? 0;
+    const pages = this.pages.push(this.allocate(expected + (expected >> 3)));
     if (pages << PAGE_BITS <= this.ends.length) return;
     const ends = new Int32Array((pages + (pages >> 3)) << PAGE_BITS);
     ends.set(this.ends);
@@ -97,9 +99,9 @@ export class PackedLists<Values extends Numbers> {
     const last = slot | LAST_IN_PAGE;
     const [end, used] = [ends[slot]!, ends[last]!];
     const needed = used + distance;
-    // A build fills a page slot by slot. The page grows in large steps, and is trimmed at the last.
-    if (slot === last || needed > values.length || 4 * needed + 256 < values.length) {
-      const spare = slot === last ? 0 : end === used ? needed + 256 : needed >> 4;
+    const isMostlyEmpty = distance < 0 && 2 * needed < values.length;
+    if (slot === last || needed > values.length || isMostlyEmpty) {
+      const spare = slot === last ? 0 : needed >> (end === used ? 1 : 4);
       const page = (this.pages[slot >> PAGE_BITS] = this.allocate(needed + spare));
       page.set(values.subarray(0, this.start(slot)));
       page.set(values.subarray(end, used), end + distance);

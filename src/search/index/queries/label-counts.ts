@@ -7,8 +7,8 @@ import type { FacetValue } from '../types.js';
 import { isOption, type Selection } from './filters.js';
 
 // In steps through postings: reading one product's labels, and beginning on one label's postings.
-const COST_OF_PRODUCT = 24;
-const COST_OF_LABEL = 8;
+const COST_OF_PRODUCT = 100;
+const COST_OF_LABEL = 30;
 
 /** How many of the selected products have each label, of some facets and perhaps of others. */
 export class LabelCounts {
