@@ -50,9 +50,15 @@ export class TableWatch {
     return this.clock.accepts({ stamp, buckets: this.bucketsOfAnyRow }, need);
   }
 
-  /** The same for a read that begins now, with no promise. False too if it would take a poll. */
-  isCurrent(stamp: Stamp): boolean {
-    return this.clock.isFresh(performance.now()) && this.accepts(stamp, this.clock.now.version);
+  /**
+   * Until when, on `performance.now()`, it may answer reads on the word of the last poll. Undefined
+   * if that poll shows a change. An earlier answer still holds then, until its own time is up.
+   */
+  currentUntil(stamp: Stamp): number | undefined {
+    const { clock } = this;
+    // For its polling ahead.
+    clock.isFresh(performance.now());
+    return this.accepts(stamp, clock.now.version) ? clock.freshUntil : undefined;
   }
 
   /** With no stamp, the whole table is new. Make one call at a time. */

@@ -40,6 +40,11 @@ export class CacheClock {
     this.store = config.clock;
   }
 
+  /** Until when a read may rely on the last poll, on `performance.now()`. */
+  get freshUntil(): number {
+    return this.lastPollSentAt + FRESHNESS_MS;
+  }
+
   /** Whether a read may rely on the last poll. Reads poll ahead; an idle replica never polls. */
   isFresh(time: number): boolean {
     const age = time - this.lastPollSentAt;

@@ -84,7 +84,12 @@ export class LiveIndex implements OnModuleInit, OnApplicationBootstrap, OnModule
 
   /** Whether it is known, without a wait, to have every catalog write that was answered before now. */
   get isCurrent(): boolean {
-    return !this.writer.isOff && this.products.isCurrent && this.categories.peek() !== undefined;
+    return !this.writer.isOff && this.products.isCurrent() && this.categories.peek() !== undefined;
+  }
+
+  /** Whether it is taking in a write that has committed, and may not be answered yet. */
+  get isChanging(): boolean {
+    return this.products.isApplying;
   }
 
   onModuleInit(): Promise<void> {

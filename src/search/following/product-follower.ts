@@ -23,6 +23,7 @@ export class ProductFollower {
   private applied?: Stamp;
   /** Kept after a failure, since the watch reports some changes only once. */
   private unapplied?: TableChanges;
+  private currentUntil = -Infinity;
   private applying?: Promise<void>;
   private versionAtLastTick?: number;
 
@@ -31,27 +32,38 @@ export class ProductFollower {
     private readonly writer: IndexWriter,
     cache: CacheService,
     database: Database,
-    failures: UpdateFailures,
+    private readonly failures: UpdateFailures,
   ) {
     this.watch = cache.watchTable('product', tableIds(database, 'product'));
     this.rebuild = new Rebuild(this.watch, writer, failures);
   }
 
-  /** Whether the index is known, without a wait, to have every write that was answered before now. */
-  get isCurrent(): boolean {
-    const { applied, rebuild } = this;
-    return !!applied && rebuild.neededSince === undefined && this.watch.isCurrent(applied);
+  get isApplying(): boolean {
+    return this.applying !== undefined;
+  }
+
+  /**
+   * Whether the index is known, without a wait, to have every write that was answered before now.
+   *
+   * Under steady reads a poll shows a write while the poll before it is still fresh, so that write
+   * has not been answered yet. It is applied in the time that is left, and no search waits for it.
+   */
+  isCurrent(): boolean {
+    if (!this.applied || this.rebuild.neededSince !== undefined) return false;
+    const until = this.watch.currentUntil(this.applied);
+    this.currentUntil = until ?? this.currentUntil;
+    if (performance.now() > this.currentUntil) return false;
+    if (until === undefined && !this.applying) {
+      this.applyOnce().catch((error: unknown) => this.failures.record(error));
+    }
+    return true;
   }
 
   /** Applies every write that was answered before now, or starts a rebuild for it. */
   async catchUp(): Promise<void> {
     const need = await this.watch.sync();
     // A run that we join may have begun before such a write. The one after it has not.
-    while (!this.applied || !this.watch.accepts(this.applied, need)) {
-      await (this.applying ??= detached(() =>
-        this.writer.inTurn(() => this.apply()).finally(() => (this.applying = undefined)),
-      ));
-    }
+    while (!this.applied || !this.watch.accepts(this.applied, need)) await this.applyOnce();
   }
 
   /**
@@ -70,6 +82,12 @@ export class ProductFollower {
       await this.apply();
       if (!this.rebuild.running) this.rebuild.start('refresh');
     });
+  }
+
+  private applyOnce(): Promise<void> {
+    return (this.applying ??= detached(() =>
+      this.writer.inTurn(() => this.apply()).finally(() => (this.applying = undefined)),
+    ));
   }
 
   private async apply(): Promise<void> {
