@@ -115,6 +115,25 @@ describe('the OpenAPI document', () => {
     expect([...skus]).toEqual(['JUG-GREEN']);
   });
 
+  it('describes the figures in a conflict', async () => {
+    const sku = 'MUG-BLUE';
+    const sale = { name: 'Drop', startsAt: '2200-01-01T00:00:00Z', endsAt: '2201-01-01T00:00:00Z' };
+    const drop = { ...sale, items: [{ sku, price: '1' }] };
+    await shop.admin.post('/flash-sales').send(drop).expect(201);
+    await shop.admin.post('/stock/locations').send({ code: 'bare', name: 'Bare' }).expect(201);
+    const conflicts = {
+      'POST /flash-sales': drop,
+      'POST /stock/transfers': { from: 'bare', to: 'default', items: [{ sku, quantity: 1 }] },
+      'POST /stock/counts': { items: [{ sku, location: 'bare', onHand: 1, expectedOnHand: 9 }] },
+    };
+    for (const [name, body] of Object.entries(conflicts)) {
+      const operation = contract.operation(name);
+      const parts = { headers: { 'idempotency-key': `conflict ${name}` }, body };
+      const answer = await send(shop.url, operation, parts, shop.env.ADMIN_TOKEN);
+      expect([answer.status, contract.faults(operation, answer)]).toEqual([409, []]);
+    }
+  });
+
   it('describes the refusal of a body that is too large', async () => {
     const operation = contract.operation('POST /users');
     // The length alone is refused, so the test need not race the upload against the answer.

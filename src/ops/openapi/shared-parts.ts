@@ -12,6 +12,8 @@ import { problemSchema } from '../../platform/http/problem.filter.js';
 import type { Access, Scope } from '../../platform/http/scopes.js';
 import { toJsonSchema } from './json-schema.js';
 
+const level = z.object({ sku: z.string(), location: z.string().optional() });
+
 const problemWithMembers = problemSchema.extend({
   errors: z
     .array(
@@ -20,15 +22,19 @@ const problemWithMembers = problemSchema.extend({
           .object({ field: z.string(), message: z.string() })
           .extend(lineErrorSchema.partial().shape),
         z.object({ line: z.int(), message: z.string() }),
-        z.object(lineErrorSchema.shape),
+        z.object({ ...lineErrorSchema.shape, flashSaleId: z.int().optional() }),
       ]),
     )
     .optional()
     .describe('What is wrong: by field in a request, by line in a file, by SKU in `items`'),
   shortages: z
-    .array(z.object({ sku: z.string(), requested: z.int(), available: z.int() }))
+    .array(level.extend({ requested: z.int(), available: z.int() }))
     .optional()
     .describe('With `insufficient_stock`'),
+  mismatches: z
+    .array(level.extend({ onHand: z.int(), expectedOnHand: z.int() }))
+    .optional()
+    .describe('With `count_mismatch`'),
 });
 
 const header = (description: string): HeaderObject => ({
