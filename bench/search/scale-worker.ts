@@ -88,8 +88,10 @@ function queryOf({ q, filters }: Request): Index.SearchQuery {
 
 function costliestQueryOf(index: Index.SearchIndex): Index.SearchQuery {
   const { facets } = index.search({ sort: 'newest', offset: 0, limit: 1, facets: 'all' });
-  const { category: _, price: __, ...others } = facets as Record<string, Index.FacetValue[]>;
-  const filters = Object.entries(others).map(([facet, values]): [string, string[]] => [
+  const labelled = Object.entries(facets as Record<string, Index.FacetValue[]>).filter(
+    ([facet]) => facet !== 'category' && facet !== 'price',
+  );
+  const filters = labelled.map(([facet, values]): [string, string[]] => [
     facet,
     values.map(({ value }) => String(value)),
   ]);
