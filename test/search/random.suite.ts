@@ -10,7 +10,8 @@ import { count, search } from './shop-support.js';
 
 const SEED = Number(process.env.SEED ?? 13);
 
-function bodyOf({ id: _, image, variants, ...fields }: IndexedProduct) {
+function bodyOf({ image, variants, ...fields }: IndexedProduct) {
+  Reflect.deleteProperty(fields, 'id');
   const price = (stored: number) => fromStoredPrice(stored, fields.currency);
   return {
     ...fields,
