@@ -225,14 +225,14 @@ describe.each<Backend>(['sqlite', 'mysql'])('a rolling upgrade on %s', (backend)
   });
 
   it('the release’s holds and orders are edited, cancelled and returned like new ones', async () => {
-    const sku = 'followed';
+    const sku = 'shared-order';
     const post = async (replica: Replica, path: string, body: object, method = 'POST') => {
       const answer = await ask(replica, { method, path, body, key: crypto.randomUUID() });
       expect(answer.status, JSON.stringify(answer.body)).toBeLessThan(300);
       return answer.body;
     };
     const units = (quantity: number) => ({ items: [{ sku, quantity }] });
-    await post(release, '/products', { name: 'Followed', variants: [{ sku, price: '1' }] });
+    await post(release, '/products', { name: 'Shared', variants: [{ sku, price: '1' }] });
     await post(release, '/stock/counts', { items: [{ sku, onHand: 10 }] });
     const sold = await post(release, '/stock/deductions', { ...units(2), reference: 'theirs' });
     const held = await post(release, '/stock/reservations', units(3));
