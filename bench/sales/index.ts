@@ -12,7 +12,7 @@ const METHOD = `Three replicas and ${CONNECTIONS} connections, with commits as d
 [Stock](#stock). Each order is for one unit, has a new key, and comes from a new customer under a limit
 of ${PER_CUSTOMER}. Rates are from wrk with no nginx: the median of five rounds in which the rivals take turns.
 
-[The recipe](../bench/sales/recipe-server.ts) is three processes of bare \`node:http\`. A Redis script checks the
+The recipe, \`bench/sales/recipe-server.ts\`, is three processes of bare \`node:http\`. A Redis script checks the
 key, window, quota and limit and queues the order, and the buyer is answered then. One worker stores
 the queue in batches of up to 1,000, and may catch up after the round. It checks no token or input, and
 keeps no stock, ledger or events. For the losses, Redis gets \`SIGKILL\` two seconds into a rush and
