@@ -60,6 +60,10 @@ export async function bulkPrices(context: Context): Promise<Row[]> {
     SELECT sku, 'deny', 1000000, 0, 0 FROM product_variant`);
 
   const rounds = context.quick ? 5 : 15;
+  // Before any edit, so that no work that an edit leaves behind slows the baseline.
+  await ordersDuring(shop, sleep(5000));
+  const quiet = await ordersDuring(shop, sleep(rounds * 600));
+
   const [edits, updates]: [number[], number[]] = [[], []];
   for (let n = 0; n < WARM_UP_ROUNDS + rounds; n++) {
     edits.push(await timeBulkEdit(shop));
@@ -73,8 +77,6 @@ export async function bulkPrices(context: Context): Promise<Row[]> {
   async function keepEditing(): Promise<void> {
     for (let n = 0; n < rounds; n++) await timeBulkEdit(shop);
   }
-  await ordersDuring(shop, sleep(3000));
-  const quiet = await ordersDuring(shop, sleep(rounds * editMs));
   const meanwhile = await ordersDuring(shop, keepEditing());
   return [
     {
@@ -95,7 +97,7 @@ export async function bulkPrices(context: Context): Promise<Row[]> {
       name: 'Orders meanwhile, p99',
       value: meanwhile.p99Ms,
       unit: 'ms',
-      baseline: { name: 'just before', value: quiet.p99Ms },
+      baseline: { name: 'before any edit', value: quiet.p99Ms },
       target: { atMost: 5 },
     },
     { name: 'Those that failed', value: meanwhile.failed, unit: 'orders', target: { atMost: 0 } },
