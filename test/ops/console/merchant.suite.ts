@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { Page } from 'playwright-core';
 import { expect, it } from 'vitest';
-import { button, like, link, rowsOf, textOf } from './browser.js';
+import { button, like, link, PATIENCE, PHONE, rowsOf, textOf } from './browser.js';
 import type { ConsoleShop } from './shop.js';
 
 async function checkFile(page: Page, text: string) {
@@ -56,7 +56,7 @@ export function merchant(shop: ConsoleShop) {
     await textOf(page, '[role=alert]').toEqual([like(/decimal/)]);
     await page.getByLabel('Sale price').fill('4.99');
     await page.keyboard.press('Enter');
-    await rowsOf(page, 'Items').toEqual(['Cup 4 CUP-4 $4.99 $14.00 – 3 0 0 3']);
+    await rowsOf(page, 'Items').toEqual(['Cup 4 · White CUP-4 $4.99 $14.00 – 3 0 0 3']);
 
     const flashSaleId = Number(page.url().split('/').at(-1));
     const { body } = await shop.admin.get(`/flash-sales/${flashSaleId}`);
@@ -64,7 +64,7 @@ export function merchant(shop: ConsoleShop) {
     const order = (quantity: number) => ({ items: [{ sku: 'CUP-4', quantity, flashSaleId }] });
     await shop.create('/stock/deductions', order(2));
     await shop.create('/stock/reservations', order(1));
-    await rowsOf(page, 'Items').toEqual(['Cup 4 CUP-4 $4.99 $14.00 – 3 2 1 0 Sold out']);
+    await rowsOf(page, 'Items').toEqual(['Cup 4 · White CUP-4 $4.99 $14.00 – 3 2 1 0 Sold out']);
 
     await button(page, 'End now').click();
     await button(page, 'End the sale').click();
@@ -74,12 +74,14 @@ export function merchant(shop: ConsoleShop) {
   it('uploads a file, reads its dry run, applies it, and downloads the export', async () => {
     const priceOfCup = async () =>
       (await shop.admin.get('/products?sku=CUP-20')).body.items[0].variants[0].price;
-    const page = await shop.openAsAdmin('#files');
+    const page = await shop.openAsAdmin('#files', PHONE);
     await checkFile(page, 'sku,price\nCUP-20,cheap\n');
     await rowsOf(page, '1 error').toEqual([like(/^2 .*cheap/)]);
 
     await checkFile(page, 'sku,price\nCUP-20,31.50\n');
     await rowsOf(page, '1 change').toEqual([like(/^2 update .*CUP-20 price 30.00 31.50$/)]);
+    const top = async () => (await button(page, 'Apply').boundingBox())!.y;
+    await expect.poll(top, PATIENCE).toBeLessThan(PHONE.viewport.height);
     expect(await priceOfCup()).toBe('30.00');
     await button(page, 'Apply').click();
     await button(page, 'Import the file').click();

@@ -82,6 +82,12 @@ export function storefront(shop: ConsoleShop) {
     ]);
   });
 
+  it('shows the open category, however far down a long list it is', async () => {
+    const page = await shop.open('#shop?categoryId=80');
+    await textOf(page, 'h1, .level [aria-current=true]').toEqual(['Aisle 75', 'Aisle 75']);
+    await textOf(page, '.level li').toHaveLength(13);
+  });
+
   it('follows a rename, a sell-out and a hidden category', async () => {
     const id = await shop.create('/categories', { name: 'Bells', parentId: 6 });
     const variants = [{ sku: 'BELL', price: '8' }];

@@ -19,7 +19,7 @@ export const SOURCES = {
 };
 
 /** The service's problem+json. `status` is undefined if no whole answer came. */
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor({ detail = 'The service does not answer.', status, code, errors = [] } = {}) {
     super(detail);
     Object.assign(this, { status, code, errors });

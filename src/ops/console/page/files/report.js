@@ -19,6 +19,9 @@ const CHANGES = [
 
 const asText = (value) => (typeof value === 'string' ? value : JSON.stringify(value));
 
+/** On a phone, the outcome would appear below the screen. */
+const reveal = (element) => void element?.scrollIntoView({ block: 'nearest' });
+
 export function summaryOf(report) {
   const counts = ['created', 'updated', 'unchanged', 'removed'].filter((name) => name in report);
   return counts.map((name) => `${number(report[name])} ${name}`).join(', ');
@@ -29,7 +32,7 @@ export function Report({ title, report, children }) {
   const changed = plural(changes.length + changesOmitted, 'change');
   return html`
     <section class="report" aria-label="Report">
-      <header class="card panel row">
+      <header class="card panel row" ref=${reveal}>
         <div role="status">
           <h2>${title}</h2>
           <p>${summaryOf(report)}</p>
@@ -51,7 +54,7 @@ export function ImportFailure({ error }) {
   const faults = error.code === 'invalid_file' ? error.errors : [];
   return html`
     <section>
-      <p class="notice error" role="alert">${error.message}</p>
+      <p class="notice error" role="alert" ref=${reveal}>${error.message}</p>
       <${Rows} title=${plural(faults.length, 'error')} columns=${FINDINGS} rows=${faults} />
     </section>
   `;

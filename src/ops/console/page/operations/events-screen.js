@@ -36,7 +36,9 @@ export function EventsScreen() {
 function subjectOf({ type, data }) {
   const { id, slug, sku, changed, available } = data;
   const link = (href, text, detail) =>
-    html`<span><a href=${href}>${text}</a> <span class="muted">${detail}</span></span>`;
+    html`<span
+      ><a href=${href}>${text}</a><span class="muted">${detail && ` · ${detail}`}</span></span
+    >`;
   switch (type.split('.')[0]) {
     case 'product':
       return link(`#product/${id}`, slug, changed?.join(', '));

@@ -1,11 +1,12 @@
 import { linkTo } from '../client/place.js';
 import { can } from '../client/session.js';
+import { optionsOf } from '../product/offer.js';
 import { useProductsOf } from '../product/use-products-of.js';
 import { number } from '../ui/format.js';
 import { html } from '../ui/html.js';
 import { currentPage, Pages } from '../ui/paging.js';
 import { Badge, Price } from '../ui/parts.js';
-import { Picture } from '../ui/picture.js';
+import { Picture, PictureSwitch } from '../ui/picture.js';
 import { Table } from '../ui/table.js';
 
 const PAGE_SIZE = 50;
@@ -19,7 +20,7 @@ const units = (title, field) => ({
 export function SaleItems({ items }) {
   const shown = items.slice((currentPage() - 1) * PAGE_SIZE, currentPage() * PAGE_SIZE);
   const products = useProductsOf(shown.map(({ sku }) => sku));
-  const rows = shown.map((item) => ({ ...item, product: products.get(item.sku) }));
+  const rows = shown.map((item) => ({ ...item, ...lookUp(products.get(item.sku), item.sku) }));
   const columns = [
     { title: 'Product', cell: productLink },
     { title: 'SKU', cell: ({ sku }) => sku },
@@ -32,6 +33,7 @@ export function SaleItems({ items }) {
     { title: 'Status', cell: progress },
   ];
   return html`
+    <${PictureSwitch} urls=${rows.map(({ image }) => image)} />
     <${Table}
       label="Items"
       columns=${columns}
@@ -43,18 +45,28 @@ export function SaleItems({ items }) {
   `;
 }
 
-function productLink({ sku, productId, product }) {
+/** What the catalog adds to an item of a sale. */
+function lookUp(product, sku) {
+  if (!product) return { name: sku };
+  const variant = product.variants.find((each) => each.sku === sku);
+  return {
+    name: [product.name, optionsOf(variant)].filter(Boolean).join(' · '),
+    image: variant.image ?? product.images[0]?.url,
+    regularPrice: variant.price,
+  };
+}
+
+function productLink({ sku, productId, name, image }) {
   if (productId === null) return 'No longer in the catalog';
   return html`
     <a class="with-picture" href=${linkTo(`product/${productId}`, { sku })}>
-      <${Picture} url=${product?.images[0]?.url} /><span dir="auto">${product?.name ?? sku}</span>
+      <${Picture} url=${image} /><span dir="auto">${name}</span>
     </a>
   `;
 }
 
-function price({ sku, price, currency, product }) {
-  const regular = product?.variants.find((variant) => variant.sku === sku).price;
-  return html`<${Price} amount=${price} before=${regular} currency=${currency} />`;
+function price({ price, currency, regularPrice }) {
+  return html`<${Price} amount=${price} before=${regularPrice} currency=${currency} />`;
 }
 
 /** The public learns only whether an item has sold out. */

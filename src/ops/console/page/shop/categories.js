@@ -60,7 +60,7 @@ export function Categories({ roots, path, counts, isFiltered }) {
       <ul class="above">
         ${[{ name: 'All categories' }, ...above].map(link)}
       </ul>
-      <${Shortened} items=${offered} to=${12} show=${list} />
+      <${Shortened} items=${offered} to=${12} isChosen=${(node) => node === current} show=${list} />
     </nav>
   `;
 }

@@ -41,10 +41,11 @@ export function Facets({ facets, query }) {
 
 function ListFacet({ name, values, query }) {
   const [startsOpen] = useState(name in TITLES || query.has(name));
+  const isChosen = ({ value }) => query.has(name, value);
   const option = ({ value, count }) => html`
     <${Check}
       key=${value}
-      checked=${query.has(name, value)}
+      checked=${isChosen({ value })}
       onChange=${() => go(toggled(query, name, value))}
     >
       <span dir="auto">${value}</span><span class="count">${number(count)}</span>
@@ -53,7 +54,12 @@ function ListFacet({ name, values, query }) {
   return html`
     <details class="facet" open=${startsOpen}>
       <summary dir="auto">${facetTitle(name)}</summary>
-      <${Shortened} items=${values} to=${6} show=${(shown) => shown.map(option)} />
+      <${Shortened}
+        items=${values}
+        to=${6}
+        isChosen=${isChosen}
+        show=${(shown) => shown.map(option)}
+      />
     </details>
   `;
 }
