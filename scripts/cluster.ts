@@ -6,7 +6,7 @@ import { databaseName, type Env, isFree, startCluster } from './harness/index.js
 
 /** The cluster brings its own servers and stays on loopback, whatever .env says. */
 const OWN_SETTINGS =
-  /^(HOST|PORT|REPLICA_ID|DATABASE_(URL|TLS|CA_FILE)|REDIS_(URL|CA_FILE)|REDLOCK_URLS)$/;
+  /^(HOST|PORT|REPLICA_ID|DATABASE_(URL|TLS|CA_FILE)|REDIS_(URL|CA_FILE|SENTINEL.*|CLUSTER_NODES)|REDLOCK_URLS)$/;
 
 async function main(): Promise<void> {
   if (existsSync('.env')) process.loadEnvFile();

@@ -8,6 +8,7 @@ import {
   isFree,
   run,
   startProcess,
+  startRedis,
   startReplica,
   tempFolder,
 } from '../../scripts/harness/index.js';
@@ -44,7 +45,10 @@ it('`npm run cluster` serves the demo shop on PORT, and Ctrl-C stops everything'
   const port = await freePort();
   const tsx = createRequire(import.meta.url).resolve('tsx');
   const args = ['--import', tsx, inProject('scripts/cluster.ts')];
-  const env = { PATH: process.env.PATH, PORT: `${port}` };
+  // A developer's own Redis, which the cluster must leave alone.
+  const own = await forThisTest(startRedis());
+  const sentinel = { REDIS_SENTINELS: `127.0.0.1:${own.port}`, REDIS_SENTINEL_NAME: 'own' };
+  const env = { PATH: process.env.PATH, PORT: `${port}`, ...sentinel };
   const cluster = startProcess(process.execPath, args, { cwd, env });
   onTestFinished(async () => void (await cluster.stop()));
   await cluster.waitForOutput(/Ready\./);
@@ -54,6 +58,7 @@ it('`npm run cluster` serves the demo shop on PORT, and Ctrl-C stops everything'
   expect(answers.map(({ status }) => status)).toEqual(Array(12).fill(200));
   expect(answers[0]!.body).not.toEqual({});
   expect(new Set(answers.map(({ headers }) => headers.get('x-replica'))).size).toBe(3);
+  expect(await own.command('INFO', 'stats')).toContain('total_connections_received:1\r');
 
   cluster.signal('SIGINT');
   expect(await cluster.exited).toBe(0);
