@@ -36,4 +36,4 @@ export {
 export { type RedisClient, redisClient, type RedisServer, startRedis } from './redis.js';
 export { type SearchServer, startMeilisearch, startOpenSearch } from './search-servers.js';
 export { buildRelease, RELEASE, type Release } from './release.js';
-export { type Env, type Replica, runCli, startReplica } from './replica.js';
+export { type Env, type Replica, type ReplicaOptions, runCli, startReplica } from './replica.js';

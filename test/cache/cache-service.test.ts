@@ -4,7 +4,7 @@ import { CacheCounters, CacheService, MemoryTier } from '../../src/cache/index.j
 import { LockService } from '../../src/lock/index.js';
 import { Database } from '../../src/platform/database/database.js';
 import { describeShop } from '../support/shop.js';
-import { gate, times } from './support.js';
+import { gate, times } from '../support/steps.js';
 
 const SETTINGS = { CACHE_MAX_LOADS: '3', CACHE_MEMORY_MB: '1', CACHE_JITTER_PERCENT: '20' };
 

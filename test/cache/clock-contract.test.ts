@@ -18,8 +18,8 @@ import { DatabaseHealth } from '../../src/platform/database/database-health.js';
 import { Database } from '../../src/platform/database/database.js';
 import { sharedMysql } from '../support/servers.js';
 import { type Backend, startShop } from '../support/shop.js';
+import { gate, times } from '../support/steps.js';
 import { openCache, openDataSource, sharing, SQLITE } from './library.js';
-import { gate, times } from './support.js';
 
 async function onTypeOrm(options: object, stopServer?: () => Promise<unknown>) {
   const source = await openDataSource(options);

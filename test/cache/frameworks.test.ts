@@ -11,8 +11,8 @@ import {
   CacheService,
   TypeOrmClockStore,
 } from '../../src/cache/index.js';
+import { gate } from '../support/steps.js';
 import { openDataSource, waitFor } from './library.js';
-import { gate } from './support.js';
 
 const VALUE = { text: 'é'.repeat(2000) };
 

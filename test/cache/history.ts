@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isStale, type Node, times } from './support.js';
+import { times } from '../support/steps.js';
+import { isStale, type Node } from './support.js';
 
 type Nodes = Pick<Node, 'http'>[];
 

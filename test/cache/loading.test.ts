@@ -12,8 +12,8 @@ import {
 } from '../../src/cache/index.js';
 import { RedisTier } from '../../src/cache/tiers/redis-tier.js';
 import { sharedRedisLayout } from '../support/servers.js';
+import { gate, times } from '../support/steps.js';
 import { openCache, sharing, waitFor } from './library.js';
-import { gate, times } from './support.js';
 
 const entry = (prefix: string, key?: number, policy = {}) => ({ prefix, key, tags: [], ...policy });
 const passing = (moment: number) => waitFor(() => expect(Date.now()).toBeGreaterThan(moment));

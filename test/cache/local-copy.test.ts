@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
+import { gate } from '../support/steps.js';
 import { openCache, waitFor } from './library.js';
-import { gate } from './support.js';
 
 const options = { tags: ['thing'], ttlSeconds: 3600 };
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { startMysql } from '../../scripts/harness/index.js';
-import { isStale, times, useRig } from './support.js';
+import { times } from '../support/steps.js';
+import { isStale, useRig } from './support.js';
 
 const MENU = '/index/catalog.json';
 const READS = [MENU, '/categories', '/categories/1', '/products', '/products/1', '/users/list'];

@@ -4,8 +4,9 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { CacheService, MemoryTier } from '../../src/cache/index.js';
 import { Overload } from '../../src/platform/overload.js';
 import { type Shop, useShop } from '../support/shop.js';
+import { times } from '../support/steps.js';
 import { waitFor } from './library.js';
-import { isStale, times } from './support.js';
+import { isStale } from './support.js';
 
 const MENU = '/index/catalog.json';
 /** With a search index, a list would not wait for the database. */

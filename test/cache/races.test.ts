@@ -1,6 +1,7 @@
 import { beforeEach, expect, test, vi } from 'vitest';
 import { sharedMysql } from '../support/servers.js';
-import { type Node, times, useRig } from './support.js';
+import { times } from '../support/steps.js';
+import { type Node, useRig } from './support.js';
 
 // Each race is put in order by holding a chunk in a proxy, or by stopping a process.
 const rig = useRig(sharedMysql);

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { CacheCounters } from '../../src/cache/index.js';
 import { describeShop, useShop } from '../support/shop.js';
-import { times } from './support.js';
+import { times } from '../support/steps.js';
 
 const MENU = '/index/catalog.json';
 

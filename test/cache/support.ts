@@ -93,14 +93,5 @@ export function useRig<Mysql extends MysqlClient & { stop?(): Promise<unknown> }
   return rig;
 }
 
-export function gate() {
-  let open!: () => void;
-  const opened = new Promise<void>((resolve) => (open = resolve));
-  return { opened, open };
-}
-
-export const times = <T>(count: number, make: (index: number) => T) =>
-  Array.from({ length: count }, (_, index) => make(index));
-
 export const isStale = (answer: { headers: Record<string, string> }) =>
   /detail=stale/.test(answer.headers['cache-status'] ?? '');

@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { startMysql, startProxy, startReplica } from '../../scripts/harness/index.js';
 import { forThisTest } from '../deploy/support.js';
 import { clientOf } from '../support/shop.js';
-import { isStale, times } from './support.js';
+import { times } from '../support/steps.js';
+import { isStale } from './support.js';
 
 test('after a switchover, nothing from the old primary passes for current', async () => {
   const [old, next] = await Promise.all(times(2, () => forThisTest(startMysql())));

@@ -2,10 +2,9 @@ import { expect, it } from 'vitest';
 import { updatedEvents } from '../../src/catalog/products/product-events.js';
 import { Database } from '../../src/platform/database/database.js';
 import type { Shop } from '../support/shop.js';
+import { times } from '../support/steps.js';
 import { addCategory, addProduct, get, seed, unique } from './support.js';
 
-const times = <T>(count: number, each: (n: number) => T) =>
-  Array.from({ length: count }, (_, n) => each(n));
 const codesOf = ({ errors }: any) => errors.map(({ sku, code }: any) => `${sku} ${code}`);
 
 export function bulkEdits(shop: Shop) {

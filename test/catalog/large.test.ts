@@ -7,18 +7,10 @@ import { ProductViews } from '../../src/catalog/products/product-views.js';
 import { Database } from '../../src/platform/database/database.js';
 import { Overload } from '../../src/platform/overload.js';
 import { describeShop } from '../support/shop.js';
+import { gate, times } from '../support/steps.js';
 import { get, seed } from './support.js';
 
 // The rules that bound memory and stalls. bench/memory measures them on the largest catalogs.
-
-const times = <T>(count: number, each: (n: number) => T) =>
-  Array.from({ length: count }, (_, n) => each(n));
-
-function gate() {
-  let open!: () => void;
-  const opened = new Promise<void>((resolve) => (open = resolve));
-  return { open, opened };
-}
 
 afterEach(() => void vi.restoreAllMocks());
 

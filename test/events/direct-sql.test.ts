@@ -2,10 +2,9 @@ import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { queryDatabase } from '../../scripts/harness/index.js';
 import { BinlogFollower } from '../../src/cache/index.js';
 import { CatalogEditor } from '../../src/catalog/catalog-editor.js';
-import { gate } from '../cache/support.js';
 import { addProduct, get } from '../catalog/support.js';
-import { eventually } from '../stock/support.js';
 import { type Shop, startShop } from '../support/shop.js';
+import { eventually, gate } from '../support/steps.js';
 import { eventsOf, page } from './feed-support.js';
 
 // Without Redis both replicas follow the log, and each change must still have one event.

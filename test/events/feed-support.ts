@@ -36,3 +36,11 @@ export const append = (shop: Shop, events: NewEvent[]) =>
   shop.app.get(Database).transaction((tx) => shop.app.get(EventLog).append(tx, events, 'test'));
 
 export const categoryEvent = (id: number): NewEvent => ({ type: 'category.updated', data: { id } });
+
+export const idsOf = ({ items }: { items: { data: { id: number } }[] }) =>
+  items.map((e) => e.data.id);
+
+export async function metric(shop: Shop, name: string) {
+  const { text } = await shop.admin.get('/metrics').expect(200);
+  return Number(new RegExp(`^${name} (.+)$`, 'm').exec(text)![1]);
+}

@@ -10,9 +10,9 @@ import { insertStatements } from '../../src/platform/database/bulk-sql.js';
 import { Database } from '../../src/platform/database/database.js';
 import { Problem } from '../../src/platform/problem.js';
 import { SkuRegistry } from '../../src/stock/index.js';
-import { eventually, times } from '../stock/support.js';
 import { sharedMysql } from '../support/servers.js';
 import { startShop } from '../support/shop.js';
+import { eventually, times } from '../support/steps.js';
 import { Mirror } from './mirror.js';
 
 type Fault = () => Promise<unknown>;

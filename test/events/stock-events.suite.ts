@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { eventually, passTime, register, retire, stockOf, times } from '../stock/support.js';
+import { passTime, register, retire, stockOf } from '../stock/support.js';
 import type { Shop } from '../support/shop.js';
+import { eventually, times } from '../support/steps.js';
 import { append, categoryEvent, eventsOf } from './feed-support.js';
 
 const SERVICE = 'settings:service';

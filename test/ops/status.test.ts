@@ -2,11 +2,10 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { redisClient, startProxy, type TcpProxy } from '../../scripts/harness/index.js';
 import { sharedRedisUrl } from '../support/servers.js';
 import { startShop, useShop, type Shop } from '../support/shop.js';
+import { eventually } from '../support/steps.js';
 
 const statusOf = async (shop: Shop) => (await shop.admin.get('/admin/status').expect(200)).body;
 const idsSeenBy = async (shop: Shop) => (await statusOf(shop)).replicas.map(({ id }: any) => id);
-const eventually = <T>(read: () => Promise<T>) => expect.poll(read, { timeout: 20_000 });
-
 describe('/admin/status without Redis', () => {
   const shop = useShop('sqlite', { REPLICA_ID: 'alone' });
 

@@ -1,8 +1,8 @@
 import { beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { Database } from '../../src/platform/database/database.js';
 import { Overload } from '../../src/platform/overload.js';
-import { gate, times } from '../cache/support.js';
 import { describeShop } from '../support/shop.js';
+import { gate, times } from '../support/steps.js';
 import { logged } from './support.js';
 
 describeShop('Database', (shop) => {

@@ -7,7 +7,8 @@ import { Dialect } from '../../src/platform/database/dialect.js';
 import { apiOf, tally, times, type Api } from '../deploy/support.js';
 import { freshDatabase, sharedMysql } from '../support/servers.js';
 import { startShop, type Shop } from '../support/shop.js';
-import { eventually, logged } from './support.js';
+import { eventually } from '../support/steps.js';
+import { logged } from './support.js';
 
 describe('a replica on MySQL', () => {
   let url: string;

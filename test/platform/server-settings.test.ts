@@ -15,7 +15,8 @@ import { problemsWith } from '../../src/platform/database/mysql-requirements.js'
 import { apiOf, forThisTest, times } from '../deploy/support.js';
 import { sharedMysql } from '../support/servers.js';
 import { startShop } from '../support/shop.js';
-import { eventually, logged } from './support.js';
+import { eventually } from '../support/steps.js';
+import { logged } from './support.js';
 
 describe("someone else's server", () => {
   const folder = tempFolder('tls');

@@ -1,8 +1,6 @@
 import { Logger } from '@nestjs/common';
 import { inspect } from 'node:util';
-import { expect, onTestFinished, vi } from 'vitest';
-
-export const eventually = <T>(read: () => T | Promise<T>) => expect.poll(read, { timeout: 20_000 });
+import { onTestFinished, vi } from 'vitest';
 
 /** Records what in-process shops log during this test. Gives the lines that contain some text. */
 export function logged(level: 'log' | 'warn' | 'error') {

@@ -5,11 +5,11 @@ import { DatabaseBusy } from '../../src/platform/database/database-health.js';
 import { IndexWriter } from '../../src/search/following/index-writer.js';
 import { ProductFollower } from '../../src/search/following/product-follower.js';
 import { StockFollower } from '../../src/search/following/stock-follower.js';
-import { gate, isStale } from '../cache/support.js';
+import { isStale } from '../cache/support.js';
 import { addCategory, addProduct, get, namesOf, seed, unique } from '../catalog/support.js';
 import { addSale, addStocked, order } from '../sales/support.js';
-import { eventually } from '../stock/support.js';
 import type { Shop } from '../support/shop.js';
+import { eventually, gate } from '../support/steps.js';
 import { count, found, holdRebuild, invalidate, post, reportOf, search } from './shop-support.js';
 
 export function freshnessTests(shops: Shop[]) {

@@ -2,11 +2,11 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'v
 import { queryDatabase, startProxy, type TcpProxy } from '../../scripts/harness/index.js';
 import { BinlogFollower } from '../../src/cache/index.js';
 import { Rebuild } from '../../src/search/following/rebuild.js';
-import { gate, isStale } from '../cache/support.js';
+import { isStale } from '../cache/support.js';
 import { addProduct, get, namesOf, seed } from '../catalog/support.js';
-import { eventually } from '../stock/support.js';
 import { freshDatabase, sharedMysql } from '../support/servers.js';
 import { type Shop, startShop } from '../support/shop.js';
+import { eventually, gate } from '../support/steps.js';
 import { found, invalidate, reportOf, search } from './shop-support.js';
 
 const product = (name: string, price: string) => {

@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import type { Shop } from '../support/shop.js';
-import { findings, register, stockOf, times } from './support.js';
+import { times } from '../support/steps.js';
+import { findings, register, stockOf } from './support.js';
 
 const SKU = "WHERE sku = 'audited'";
 const ORDER = "WHERE reference = 'audited'";

@@ -1,7 +1,8 @@
 import { beforeAll, expect, test } from 'vitest';
 import { MAX_QUANTITY } from '../../src/stock/index.js';
 import type { Shop } from '../support/shop.js';
-import { register, stockOf, times } from './support.js';
+import { times } from '../support/steps.js';
+import { register, stockOf } from './support.js';
 
 const sku = 'untouched';
 const of = (line: object, count = 1) => ({ items: times(count, () => ({ sku, ...line })) });

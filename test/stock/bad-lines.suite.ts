@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { MAX_QUANTITY } from '../../src/stock/index.js';
 import { keyedOperation } from '../../src/stock/operations/operation.js';
 import type { Shop } from '../support/shop.js';
-import { blockRow, register, retire, rowIsAwaited, stockOf, times } from './support.js';
+import { times } from '../support/steps.js';
+import { blockRow, register, retire, rowIsAwaited, stockOf } from './support.js';
 
 const codesOf = ({ errors }: any) => errors.map(({ sku, code }: any) => `${sku} ${code}`);
 

@@ -10,8 +10,9 @@ import { StockCounters } from '../../src/stock/index.js';
 import { keyedOperation } from '../../src/stock/operations/operation.js';
 import { sharedMysql } from '../support/servers.js';
 import { startShop, useShop } from '../support/shop.js';
-import { blockRow, eventually, findings, passTime, register, rowIsAwaited } from './support.js';
-import { stockOf, tally, times } from './support.js';
+import { eventually, times } from '../support/steps.js';
+import { blockRow, findings, passTime, register, rowIsAwaited } from './support.js';
+import { stockOf, tally } from './support.js';
 
 describe('batches', () => {
   const shop = useShop('mysql', { STOCK_QUEUE_LIMIT: '80' });

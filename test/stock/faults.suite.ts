@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { queryDatabase, runCli } from '../../scripts/harness/index.js';
+import { eventually } from '../support/steps.js';
 import type { StockCluster } from './cluster.js';
-import { eventually } from './support.js';
 import { OUTCOMES, Traffic } from './traffic/traffic.js';
 
 export function faults(shop: StockCluster) {

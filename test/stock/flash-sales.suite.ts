@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { askJson, queryDatabase, sendJson } from '../../scripts/harness/index.js';
+import { eventually, times } from '../support/steps.js';
 import type { StockCluster } from './cluster.js';
-import { blockRow, eventually, times } from './support.js';
+import { blockRow } from './support.js';
 
 const HOUR = 3_600_000;
 

@@ -7,15 +7,9 @@ import { keyedOperation } from '../../src/stock/operations/operation.js';
 import { SaleScreen } from '../../src/stock/sales/sale-screen.js';
 import { sharedMysql } from '../support/servers.js';
 import { startShop, type Shop } from '../support/shop.js';
+import { eventually } from '../support/steps.js';
 import { HOUR, saleOf } from './sale-support.js';
-import {
-  blockRow,
-  eventually,
-  register,
-  rowIsAwaited,
-  statementWaits,
-  stockOf,
-} from './support.js';
+import { blockRow, register, rowIsAwaited, statementWaits, stockOf } from './support.js';
 
 let shop: Shop;
 let wire: TcpProxy;

@@ -3,7 +3,8 @@ import { Database } from '../../src/platform/database/database.js';
 import { SkuRegistry } from '../../src/stock/index.js';
 import { foldLedger } from '../../src/stock/retention/fold-ledger.js';
 import type { Shop } from '../support/shop.js';
-import { retainNothing, findings, linesOf, register, retire, stockOf, times } from './support.js';
+import { times } from '../support/steps.js';
+import { retainNothing, findings, linesOf, register, retire, stockOf } from './support.js';
 
 type Spread = Record<string, number>;
 

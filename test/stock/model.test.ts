@@ -3,12 +3,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { expect, test, vi } from 'vitest';
 import { ExpirySweeper } from '../../src/stock/expiry-sweeper.js';
 import { describeShop, type Shop } from '../support/shop.js';
+import { eventually } from '../support/steps.js';
 import { advance, apply, type Command } from './model/model.js';
 import { type Round, roundsOver, SKUS } from './model/plans.js';
 import { Service } from './model/service.js';
 import { levelAt, type Model, type Order, SALE, saleUnits } from './model/state.js';
 import { HOUR, saleOf } from './sale-support.js';
-import { eventually, findings, passTime, register } from './support.js';
+import { findings, passTime, register } from './support.js';
 
 const RUNS = Number(process.env.STOCK_MODEL_RUNS ?? 4);
 /** Races decide some outcomes, so a few more runs may be needed to reach them all. */

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { MAX_QUANTITY } from '../../src/stock/index.js';
 import type { Shop } from '../support/shop.js';
-import { register, stockOf, tally, times } from './support.js';
+import { times } from '../support/steps.js';
+import { register, stockOf, tally } from './support.js';
 
 export function operations(shop: Shop) {
   test('a deduction takes all its lines or none, and names each shortage', async () => {

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
 import { askJson, sendJson } from '../../scripts/harness/index.js';
+import { times } from '../support/steps.js';
 import type { StockCluster } from './cluster.js';
-import { tally, times } from './support.js';
+import { tally } from './support.js';
 
 export function ordersAndLocations(shop: StockCluster) {
   const post = (replica: number, path: string, body: object) =>

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { describeShop } from '../support/shop.js';
+import { followUps } from './follow-ups.suite.js';
+import { holdEdits } from './hold-edits.suite.js';
 import { locations } from './locations.suite.js';
-import { holds, orders } from './orders.suite.js';
 import { sales } from './sales.suite.js';
 import { findings } from './support.js';
 
@@ -10,8 +11,8 @@ describeShop(
   'orders',
   (shop) => {
     describe('sale lines', () => sales(shop));
-    describe('holds', () => holds(shop));
-    describe('follow-ups', () => orders(shop));
+    describe('edits of a hold', () => holdEdits(shop));
+    describe('follow-ups', () => followUps(shop));
     describe('locations', () => locations(shop));
 
     test('the audit passes after all of that', async () => {

@@ -2,8 +2,9 @@ import type { Response } from 'supertest';
 import { expect, onTestFinished, test } from 'vitest';
 import { queryDatabase } from '../../scripts/harness/index.js';
 import { clientOf, type Shop } from '../support/shop.js';
+import { eventually, times } from '../support/steps.js';
 import type { StockCluster } from './cluster.js';
-import { eventually, blockRow, rowIsAwaited, statementWaits, tally, times } from './support.js';
+import { blockRow, rowIsAwaited, statementWaits, tally } from './support.js';
 
 export function races(shop: StockCluster) {
   test('one unit, 50 buyers: exactly one wins', async () => {

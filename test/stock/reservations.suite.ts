@@ -2,7 +2,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { ExpirySweeper } from '../../src/stock/expiry-sweeper.js';
 import { StockService } from '../../src/stock/stock.service.js';
 import type { Shop } from '../support/shop.js';
-import { eventually, passTime, register, retire, stockOf, times } from './support.js';
+import { eventually, times } from '../support/steps.js';
+import { passTime, register, retire, stockOf } from './support.js';
 
 export function reservations(shop: Shop) {
   test('a reservation holds its units for 15 minutes, and a confirmation sells them', async () => {

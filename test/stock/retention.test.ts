@@ -9,7 +9,8 @@ import { StockClock } from '../../src/stock/stock-clock.js';
 import { packAnswer, readAnswer } from '../../src/stock/store/packed-answer.js';
 import { sharedRedisUrl } from '../support/servers.js';
 import { describeShop, type Shop, startShop, useShop } from '../support/shop.js';
-import { blockRow, findings, register, stockOf, tally, times } from './support.js';
+import { times } from '../support/steps.js';
+import { blockRow, findings, register, stockOf, tally } from './support.js';
 
 const HOUR_MS = 3_600_000;
 const KEEP_TWO_DAYS = { STOCK_KEY_RETENTION_DAYS: '2', STOCK_LEDGER_RETENTION_DAYS: '2' };

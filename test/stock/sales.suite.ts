@@ -3,20 +3,11 @@ import { AvailabilityService } from '../../src/stock/availability.service.js';
 import { StockCounters } from '../../src/stock/index.js';
 import { foldLedger } from '../../src/stock/retention/fold-ledger.js';
 import type { Shop } from '../support/shop.js';
+import { eventually, times } from '../support/steps.js';
 import { HOUR, saleOf } from './sale-support.js';
-import {
-  eventually,
-  findings,
-  retainNothing,
-  passTime,
-  register,
-  stockOf,
-  tally,
-  times,
-} from './support.js';
+import { codeOf, findings, retainNothing, passTime, register, stockOf, tally } from './support.js';
 
 export function sales(shop: Shop) {
-  const codeOf = async (answer: Promise<{ body: any }>) => (await answer).body.code;
   const eventsOf = async (type: string) =>
     (await shop.admin.get(`/events?types=${type}&limit=200`)).body.items.map((e: any) => e.data);
 

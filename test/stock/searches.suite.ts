@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Shop } from '../support/shop.js';
-import { eventually, register, retire, stockOf, times } from './support.js';
+import { eventually, times } from '../support/steps.js';
+import { register, retire, stockOf } from './support.js';
 
 export function searches(shop: Shop) {
   test('the ledger tells the story of a SKU and of an order', async () => {

@@ -6,6 +6,7 @@ import { Database } from '../../src/platform/database/database.js';
 import { type InventoryPolicy, SkuRegistry, StockAudit } from '../../src/stock/index.js';
 import { StockClock } from '../../src/stock/stock-clock.js';
 import type { Shop } from '../support/shop.js';
+import { eventually } from '../support/steps.js';
 
 export interface Answer {
   status: number;
@@ -109,19 +110,12 @@ export async function retainNothing(
 
 export const findings = async (shop: Shop) => (await shop.app.get(StockAudit).run()).findings;
 
-export const times = <T>(count: number, make: (index: number) => T) =>
-  Array.from({ length: count }, (_, index) => make(index));
-
 /** `{ 201: 1, 409: 49 }` */
 export function tally(answers: { status: number }[]) {
   const counts: Record<number, number> = {};
   for (const { status } of answers) counts[status] = (counts[status] ?? 0) + 1;
   return counts;
 }
-
-/** For what must come true, however slow the machine is. */
-export const eventually = <T>(read: () => T) =>
-  expect.poll(read, { timeout: 20_000, interval: 20 });
 
 /** Locks a SKU's row from outside, as a frozen replica would, until the result is called. */
 export async function blockRow(databaseUrl: string, sku: string) {
@@ -141,3 +135,5 @@ export function statementWaits(databaseUrl: string, pattern: string) {
 
 export const rowIsAwaited = (databaseUrl: string, sku: string) =>
   statementWaits(databaseUrl, `%MAX_EXECUTION_TIME%'${sku}'%FOR UPDATE%`);
+
+export const codeOf = async (answer: Promise<{ body: any }>) => (await answer).body.code;

@@ -3,11 +3,10 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { redisEnv, startProxy, type TcpProxy } from '../../scripts/harness/index.js';
 import { CacheCounters } from '../../src/cache/index.js';
 import { Database } from '../../src/platform/database/database.js';
-import { gate } from '../cache/support.js';
 import { apiOf, tally, times } from '../deploy/support.js';
-import { eventually } from '../platform/support.js';
 import { sharedMysql, startOwnRedis } from '../support/servers.js';
 import { clientOf, startShop, type Shop } from '../support/shop.js';
+import { eventually, gate } from '../support/steps.js';
 import { issue, statusOn } from './support.js';
 
 /** Keeps every replica busy with a token, so that each has a fresh poll when it is revoked. */

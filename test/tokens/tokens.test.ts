@@ -2,8 +2,9 @@ import { createHash, randomUUID } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
 import { CacheService } from '../../src/cache/index.js';
 import { apiOf, tally, times } from '../deploy/support.js';
-import { eventually, logged } from '../platform/support.js';
+import { logged } from '../platform/support.js';
 import { describeShop } from '../support/shop.js';
+import { eventually } from '../support/steps.js';
 import { issue, statusOn } from './support.js';
 
 describeShop('named tokens', (shop) => {

@@ -15,8 +15,8 @@ import {
   startReplica,
 } from '../../../scripts/harness/index.js';
 import { recordHistory } from '../../cache/history.js';
-import { times } from '../../cache/support.js';
 import { clientOf } from '../../support/shop.js';
+import { times } from '../../support/steps.js';
 
 /** What the example needs beside the package. */
 export const CACHE_NEIGHBOURS = [

@@ -38,7 +38,7 @@ export type Lines = Record<string, number>;
 export const SALE = { sku: 'a', quota: 5, perCustomer: 3 };
 export const TTL_SECONDS = 10;
 
-export function countUnits(model: Model, counts: (unit: Unit, order: Order) => boolean): number {
+function countUnits(model: Model, counts: (unit: Unit, order: Order) => boolean): number {
   const orders = Object.values(model.orders);
   return orders.flatMap((order) => order.units.filter((unit) => counts(unit, order))).length;
 }

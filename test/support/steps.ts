@@ -1,0 +1,15 @@
+import { expect } from 'vitest';
+
+export const times = <T>(count: number, make: (index: number) => T) =>
+  Array.from({ length: count }, (_, index) => make(index));
+
+/** Orders a race: one side awaits `opened` until the test calls `open`. */
+export function gate() {
+  let open!: () => void;
+  const opened = new Promise<void>((resolve) => (open = resolve));
+  return { opened, open };
+}
+
+/** For what must come true, however slow the machine is. */
+export const eventually = <T>(read: () => T) =>
+  expect.poll(read, { timeout: 20_000, interval: 20 });
