@@ -1,5 +1,6 @@
 export { inventoryPolicy, MAX_QUANTITY, sku, type InventoryPolicy, type Item } from './item.js';
 export { RetentionJob } from './retention/retention-job.js';
+export type { SkuConflict } from './sku-conflicts.js';
 export { SkuRegistry, type SkuRegistration } from './sku-registry.js';
 export { StockAudit } from './audit/stock-audit.js';
 export { StockCounters } from './stock-counters.js';

@@ -3,24 +3,29 @@ import type { EntityManager } from 'typeorm';
 import { EventLog } from '../events/index.js';
 import { chunksOf, runAll } from '../platform/database/bulk-sql.js';
 import { Database } from '../platform/database/database.js';
-import { Problem } from '../platform/problem.js';
 import { levelOf, type InventoryPolicy, type Item } from './item.js';
-import { levelsOf, totalOf, type StockedItem } from './locations/levels.js';
+import { levelsOf } from './locations/levels.js';
 import { DEFAULT_LOCATION } from './locations/location.js';
 import { moveOnHand } from './operations/effects.js';
+import {
+  holdConflicts,
+  refuseIfAny,
+  saleConflicts,
+  unshippedConflicts,
+  type SkuConflict,
+} from './sku-conflicts.js';
 import { StockClock } from './stock-clock.js';
 import { causeOf, StockEditor } from './stock-editor.js';
 import { findItems, insertItems, saveItems } from './store/items.js';
 import { findMovedSkus, insertMovements, type Movement } from './store/ledger.js';
-import { findHold } from './store/reservations.js';
-import { findOpenItems } from './store/sales.js';
+import { findStock } from './store/levels.js';
 
 export interface SkuRegistration {
   sku: string;
   inventoryPolicy: InventoryPolicy;
   /** Counts only for a new SKU, or an uncounted one that becomes tracked: live stock is left alone. */
   initialQuantity?: number;
-  /** Given if the SKU was not priced in it before. A sale's price must not change its meaning. */
+  /** Given if the SKU was not priced in it before. */
   newCurrency?: string;
 }
 
@@ -93,11 +98,7 @@ export class SkuRegistry {
     for await (const chunk of chunksOf(skus.toSorted())) {
       // Locked first, so that no reservation can come between the check and the commit.
       const items = await findItems(tx, chunk, this.database.forUpdate);
-      const hold = await findHold(tx, chunk, this.clock.now());
-      if (hold) {
-        const detail = `SKU ${JSON.stringify(hold.sku)} is held by reservation ${hold.id}. Confirm or release it first.`;
-        throw new Problem(409, 'sku_reserved', detail, { sku: hold.sku, reservationId: hold.id });
-      }
+      refuseIfAny(await holdConflicts(tx, chunk, this.clock.now()));
       const retired = items.map((item) => ({ ...item, retired: true }));
       await saveItems(tx, retired);
     }
@@ -107,15 +108,25 @@ export class SkuRegistry {
   async levels(
     db: EntityManager,
     skus: string[],
-  ): Promise<Map<string, { onHand: number; reserved: number; isUncounted: boolean }>> {
+  ): Promise<Map<string, { onHand: number; isUncounted: boolean }>> {
     const items = await findItems(db, skus);
     const uncounted = await findUncounted(db, items);
     return new Map(
-      items.map(({ sku, onHand, reserved }) => [
-        sku,
-        { onHand, reserved, isUncounted: uncounted.has(sku) },
-      ]),
+      items.map(({ sku, onHand }) => [sku, { onHand, isUncounted: uncounted.has(sku) }]),
     );
+  }
+
+  /** All that would now refuse these renames and changes of currency. It takes no lock. */
+  async conflicts(
+    db: EntityManager,
+    renamed: string[],
+    newCurrencies: ReadonlyMap<string, string>,
+  ): Promise<SkuConflict[]> {
+    return [
+      ...(await holdConflicts(db, renamed, this.clock.now())),
+      ...unshippedConflicts(await findStock(db, renamed)),
+      ...(await saleConflicts(db, newCurrencies, this.database.nowMs)),
+    ];
   }
 
   /** For renamed SKUs: moves what each old one has on hand to the new one, at every location. */
@@ -132,7 +143,7 @@ export class SkuRegistry {
         for (const rename of chunk) {
           const [from, to] = [draft.rows.items.get(rename.from), draft.rows.items.get(rename.to)];
           if (!from || !to) continue;
-          refuseIfUnshipped(from);
+          refuseIfAny(unshippedConflicts([from]));
           for (const { location, onHand } of levelsOf(from)) {
             moveOnHand(draft, from, location, -onHand, cause);
             moveOnHand(draft, to, location, onHand, cause);
@@ -148,15 +159,7 @@ export class SkuRegistry {
     );
     // Locked first, so that no sale can come between the check and the commit.
     await findItems(tx, [...currencies.keys()], this.database.forUpdate);
-    for (const { sku, saleId, currency } of await findOpenItems(
-      tx,
-      currencies.keys(),
-      this.database.nowMs,
-    )) {
-      if (currency === currencies.get(sku)) continue;
-      const detail = `SKU ${JSON.stringify(sku)} has a price in ${currency} in flash sale ${saleId}. End or change that sale first.`;
-      throw new Problem(409, 'sku_in_sale', detail, { sku, flashSaleId: saleId });
-    }
+    refuseIfAny(await saleConflicts(tx, currencies, this.database.nowMs));
   }
 
   private async create(
@@ -185,14 +188,6 @@ export class SkuRegistry {
     await runAll(tx, insertMovements(items.filter((item) => item.onHand !== 0).map(opening)));
     return items;
   }
-}
-
-/** Its orders keep the old SKU, so a shelf count of the new one would sell those units again. */
-function refuseIfUnshipped(item: StockedItem): void {
-  const { sku, unshipped } = totalOf(item);
-  if (unshipped === 0) return;
-  const detail = `SKU ${JSON.stringify(sku)} has units that await shipment. Ship or cancel them first.`;
-  throw new Problem(409, 'sku_unshipped', detail, { sku, unshipped });
 }
 
 async function findUncounted(db: EntityManager, items: Item[]): Promise<Set<string>> {

@@ -89,18 +89,26 @@ export function identityTests(shop: Shop) {
       expect(body).toMatchObject({ unchanged: 1, warnings: [lost, lost, lost] });
     });
 
-    test('a SKU that a cart holds is not changed', async () => {
-      await products(shopify('reel,Reel,,,REEL,5,4')).expect(200);
+    /** The import is refused, and its dry run warns with the same words. */
+    async function expectConflict(file: string, code: string) {
+      const dryRun = await products(file, '?dryRun=true').expect(200);
+      const { body } = await products(file).expect(409);
+      expect(body.code).toBe(code);
+      expect(dryRun.body.warnings).toContainEqual(at(2, body.detail));
+    }
+
+    test.each([
+      ['reel', '5'],
+      ['untracked-reel', ''],
+    ])('a SKU that a cart holds is not changed: %s', async (sku, quantity) => {
+      await products(shopify(`${sku},${sku},,,${sku},${quantity},4`)).expect(200);
       await shop.service
         .post('/stock/reservations')
-        .set('Idempotency-Key', 'reel')
-        .send({ items: [{ sku: 'REEL', quantity: 1 }] })
+        .set('Idempotency-Key', sku)
+        .send({ items: [{ sku, quantity: 1 }] })
         .expect(201);
-      const renamed = shopify('reel,Reel,,,REEL-2,5,4');
-      const { body } = await products(renamed, '?dryRun=true');
-      expect(body.warnings).toContainEqual(at(2, 'A reservation holds "REEL"'));
-      await products(renamed).expect(409, /sku_reserved/);
-      expect((await product('reel')).variants).toMatchObject([{ sku: 'REEL' }]);
+      await expectConflict(shopify(`${sku},${sku},,,${sku}-2,${quantity},4`), 'sku_reserved');
+      expect((await product(sku)).variants).toMatchObject([{ sku }]);
     });
 
     test('nor is one with sold units that are still on the shelf', async () => {
@@ -110,7 +118,20 @@ export function identityTests(shop: Shop) {
         .set('Idempotency-Key', 'rod')
         .send({ items: [{ sku: 'ROD', quantity: 1 }], awaitsShipment: true })
         .expect(201);
-      await products(shopify('rod,Rod,,,ROD-2,5,4')).expect(409, /sku_unshipped/);
+      await expectConflict(shopify('rod,Rod,,,ROD-2,5,4'), 'sku_unshipped');
+    });
+
+    test('a SKU in a flash sale keeps its currency', async () => {
+      const file = (price: string) =>
+        lines('slug,name,sku,price,currency', `lure,Lure,LURE,${price}`);
+      await products(file('4,USD')).expect(200);
+      const items = [{ sku: 'LURE', price: '3' }];
+      await shop.admin
+        .post('/flash-sales')
+        .send({ name: 'Lures', startsAt: 'now', endsAt: '2099-01-01T00:00:00Z', items })
+        .expect(201);
+      await expectConflict(file('4,EUR'), 'sku_in_sale');
+      expect((await products(file('5,USD'), '?dryRun=true')).body.warnings).toEqual([]);
     });
 
     test.each([

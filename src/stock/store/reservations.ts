@@ -2,8 +2,8 @@ import type { EntityManager } from 'typeorm';
 import {
   insertStatements,
   inStatements,
-  placeholders,
   runAll,
+  selectIn,
   updateStatements,
   type NewRow,
   type Statement,
@@ -95,18 +95,15 @@ export async function searchReservations(
   return [...(await findReservations(db, ids)).values()];
 }
 
-/** Some reservation that still holds one of these SKUs. */
-export async function findHold(
+/** Those of these SKUs that are still held, each with the oldest reservation that holds it. */
+export function findHolds(
   db: EntityManager,
   skus: string[],
   now: number,
-): Promise<{ id: number; sku: string } | undefined> {
-  const [hold] = await db.query<{ id: number; sku: string }[]>(
-    `SELECT id, sku FROM ${WITH_LINES}
-      WHERE status = 'held' AND expires_at > ? AND sku IN (${placeholders(skus.length)}) LIMIT 1`,
-    [now, ...skus],
-  );
-  return hold;
+): Promise<{ sku: string; reservationId: number }[]> {
+  const select = `SELECT sku, MIN(id) AS reservationId FROM ${WITH_LINES}
+    WHERE status = 'held' AND expires_at > ${now} AND sku`;
+  return selectIn(db, select, skus, 'GROUP BY sku');
 }
 
 /** Its id is that of its operation, which is inserted in the same round trip. */

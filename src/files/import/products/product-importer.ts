@@ -14,6 +14,7 @@ import { pace } from '../pace.js';
 import { listsFor, type List } from '../packed-list.js';
 import type { Importer, OnProgress, Plan, Planner, ReadOptions } from '../plan.js';
 import { batchesOf } from './batches.js';
+import { foreseeConflicts } from './foresee-conflicts.js';
 import { readProducts } from './formats/read-products.js';
 import { ProductMatcher } from './identity/match-products.js';
 import { SkuSettler } from './identity/settle-skus.js';
@@ -72,6 +73,7 @@ export class ProductImporter implements Importer {
         plan.add(product, levels);
         await pace();
       }
+      if (dryRun) await foreseeConflicts(products, currency, this.catalog, findings);
       done += batch.length;
       onProgress({ stage: 'comparing', done, total: file.products.length });
     }

@@ -6,7 +6,7 @@ import type { List } from '../packed-list.js';
 import type { SettledProduct } from './identity/settle-skus.js';
 import { listChanges } from './list-changes.js';
 import { mergeProduct, type MergeContext } from './merge/merge-product.js';
-import { changesSku, firstQuantity, stockSkuOf, warnOfHolds } from './merge/quantities.js';
+import { changesSku, firstQuantity, stockSkuOf } from './merge/quantities.js';
 import type { Levels } from './stored-catalog.js';
 
 export interface PlannedWrite {
@@ -53,10 +53,7 @@ export class ProductPlan {
       this.counts.created++;
     }
     if (isUnchanged) return;
-    if (this.isDryRun) {
-      warnOfHolds(rows, levels, findings);
-      return listChanges(settled, data, quantities, findings);
-    }
+    if (this.isDryRun) return listChanges(settled, data, quantities, findings);
     this.writes.push({
       id: current?.id,
       fields: changed ? Object.fromEntries(changed.map((field) => [field, data[field]])) : data,

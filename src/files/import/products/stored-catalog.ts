@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { selectIn } from '../../../platform/database/bulk-sql.js';
 import { Database } from '../../../platform/database/database.js';
-import { SkuRegistry } from '../../../stock/index.js';
+import { SkuRegistry, type SkuConflict } from '../../../stock/index.js';
 import { nameKey } from '../../../catalog/products/product-rows.js';
 import { ProductStore } from '../../../catalog/products/product-store.js';
 import type { Product } from '../../../catalog/products/product.schemas.js';
@@ -55,5 +55,9 @@ export class StoredCatalog {
 
   levels(skus: string[]): Promise<Levels> {
     return this.database.read((db) => this.skus.levels(db, skus));
+  }
+
+  conflicts(renamed: string[], newCurrencies: Map<string, string>): Promise<SkuConflict[]> {
+    return this.database.read((db) => this.skus.conflicts(db, renamed, newCurrencies));
   }
 }

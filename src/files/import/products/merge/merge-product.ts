@@ -20,7 +20,7 @@ export interface MergeContext {
 export function mergeProduct(settled: SettledProduct, context: MergeContext): ProductData {
   const { product, current, slug } = settled;
   const { categories = [] } = product;
-  const currency = product.currency ?? current?.currency ?? context.currency;
+  const currency = currencyOf(settled, context.currency);
   const extras = productExtras(current);
   const categoryIds = current?.categoryIds ?? [];
   const data = {
@@ -47,6 +47,10 @@ export function mergeProduct(settled: SettledProduct, context: MergeContext): Pr
     context.findings.warn(product.line, message);
   }
   return data;
+}
+
+export function currencyOf({ product, current }: SettledProduct, shopCurrency: string): string {
+  return product.currency ?? current?.currency ?? shopCurrency;
 }
 
 /** WooCommerce exports no alt texts, and those added since should not be lost. */

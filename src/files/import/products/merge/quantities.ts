@@ -11,18 +11,8 @@ export const stockSkuOf = ({ stored, sku }: SettledRow): string => stored?.sku ?
 export const changesSku = ({ stored, sku }: SettledRow): boolean => (stored?.sku ?? sku) !== sku;
 
 /** Whether planning needs to know the row's stock. */
-export function bearsOnStock(settled: SettledRow): boolean {
-  return settled.row.quantity !== undefined || settled.row.isInStock || changesSku(settled);
-}
-
-/** For a dry run. The import itself finds out under the SKU's lock. */
-export function warnOfHolds(rows: SettledRow[], levels: Levels, findings: Findings): void {
-  for (const settled of rows.filter(changesSku)) {
-    const sku = stockSkuOf(settled);
-    if (!levels.get(sku)?.reserved) continue;
-    const outcome = 'While it does, the SKU cannot change, and the import is refused.';
-    findings.warn(settled.row.line, `A reservation holds ${quote(sku)}. ${outcome}`);
-  }
+export function bearsOnStock({ row }: SettledRow): boolean {
+  return row.quantity !== undefined || row.isInStock === true;
 }
 
 /**
