@@ -5,6 +5,7 @@ import { startProxy } from '../../scripts/harness/index.js';
 import { MAX_FILE_BYTES } from '../../src/files/reading/upload.js';
 import { ImportService } from '../../src/files/import/import.service.js';
 import { LockService } from '../../src/lock/index.js';
+import { Overload } from '../../src/platform/overload.js';
 import { sharedMysql, sharedRedisUrl } from '../support/servers.js';
 import { startShop, useShop } from '../support/shop.js';
 import { at, fixture, importsOf, lines } from './support.js';
@@ -63,6 +64,24 @@ describe('on SQLite', () => {
     const [response] = (await once(upload, 'response')) as [IncomingMessage];
     expect(response.statusCode).toBe(413);
     expect((await response.toArray()).join('')).toContain('50 MB');
+  });
+
+  test('uploads that would fill the memory together are shed, and give their room back', async () => {
+    const headers = { authorization: `Bearer ${shop.env.ADMIN_TOKEN}`, 'content-type': 'text/csv' };
+    const uploads = Array.from({ length: 4 }, () =>
+      request(`${shop.url}/imports/products`, { method: 'POST', headers }),
+    );
+    const abandon = () => uploads.forEach((upload) => upload.on('error', () => {}).destroy());
+    onTestFinished(abandon);
+    const file = Buffer.alloc(MAX_FILE_BYTES);
+    for (const upload of uploads) upload.write(file);
+    const [response] = await Promise.race(uploads.map((upload) => once(upload, 'response')));
+    expect(response.statusCode).toBe(503);
+    expect(shop.app.get(Overload).totals).toHaveProperty('uploads_full');
+
+    abandon();
+    // A file of the full size is read again, and refused for what it holds.
+    await vi.waitFor(() => products(file).expect(422), 20_000);
   });
 
   test('a flood of errors is cut short', async () => {

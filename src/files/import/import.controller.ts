@@ -2,9 +2,7 @@ import { applyDecorators, Controller, Post, Query, Req } from '@nestjs/common';
 import { ApiBody, ApiConsumes } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { Endpoint, type EndpointOptions } from '../../platform/http/endpoint.js';
-import { Problem } from '../../platform/problem.js';
 import type { FileKind } from '../own-columns.js';
-import { readUpload } from '../reading/upload.js';
 import {
   categoryImportQuery,
   importQuery,
@@ -18,6 +16,7 @@ import type {
   ProductImportQuery,
 } from './import.schemas.js';
 import { ImportService, type ImportOptions } from './import.service.js';
+import { Uploads } from './uploads.js';
 
 type Rights = Pick<EndpointOptions, 'scope' | 'access'>;
 
@@ -49,7 +48,10 @@ function ImportEndpoint(
 
 @Controller('imports')
 export class ImportController {
-  constructor(private readonly imports: ImportService) {}
+  constructor(
+    private readonly imports: ImportService,
+    private readonly uploads: Uploads,
+  ) {}
 
   @Post('categories')
   @ImportEndpoint('Import categories', 'a CSV with `id,name,parent_id`, or one `A > B` path a line')
@@ -82,28 +84,15 @@ export class ImportController {
     return this.run('stock', options, request);
   }
 
-  private async run(
+  private run(
     kind: FileKind,
     options: ImportOptions,
     request: FastifyRequest,
   ): Promise<ImportReport> {
     const encoding = CHARSET.exec(request.headers['content-type'] ?? '')?.[1];
     const { actor } = request;
-    return this.imports.import(kind, await fileIn(request), { ...options, encoding, actor });
-  }
-}
-
-/** Clients label a CSV in many ways, so only the types that wrap it in something else are refused. */
-async function fileIn({ headers, raw }: FastifyRequest): Promise<Buffer> {
-  if (/^(application\/json|multipart\/)/i.test(headers['content-type'] ?? '')) {
-    const detail = 'Send the file itself as the body, with "Content-Type: text/csv".';
-    throw new Problem(415, 'unsupported_media_type', detail);
-  }
-  try {
-    return await readUpload(raw, Number(headers['content-length'] ?? 0));
-  } catch (error) {
-    // The rest is read and dropped: a client that is still sending would miss the answer.
-    raw.resume();
-    throw error instanceof Problem ? error : Problem.invalid('body', 'ended before it was whole');
+    return this.uploads.withFile(request, (file) =>
+      this.imports.import(kind, file, { ...options, encoding, actor }),
+    );
   }
 }

@@ -4,7 +4,11 @@ import { Problem } from '../../platform/problem.js';
 export const MAX_FILE_BYTES = 50 * 1024 * 1024;
 
 /** Reads a whole file. One that says it is too large is refused unread; any other, at the limit. */
-export async function readUpload(source: Readable, declaredBytes = 0): Promise<Buffer> {
+export async function readUpload(
+  source: Readable,
+  declaredBytes: number,
+  onBytes?: (bytes: number) => void,
+): Promise<Buffer> {
   refuseAboveLimit(declaredBytes);
   const chunks: Buffer[] = [];
   let bytes = 0;
@@ -12,6 +16,7 @@ export async function readUpload(source: Readable, declaredBytes = 0): Promise<B
   for await (const chunk of source.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
     bytes += chunk.length;
     refuseAboveLimit(bytes);
+    onBytes?.(chunk.length);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
