@@ -241,5 +241,19 @@ export function identityTests(shop: Shop) {
       await products(lines('sku,price', 'HAND,2')).expect(200);
       expect(await bySku('HAND')).toMatchObject({ name: 'By hand', variants: [{ price: '2.00' }] });
     });
+
+    test('a variant that SQL added gets its first units from a file that changes nothing else', async () => {
+      await shop.sql("INSERT INTO product (id, slug, name) VALUES (9102, 'gimlet', 'Gimlet')");
+      await shop.sql(
+        "INSERT INTO product_variant (product_id, position, sku, price_e4) VALUES (9102, 0, 'GIMLET', 10000)",
+      );
+      const file = lines('slug,name,sku,price,quantity', 'gimlet,Gimlet,GIMLET,1,7');
+      expect((await products(file, '?dryRun=true')).body.changes).toMatchObject([
+        { sku: 'GIMLET', field: 'quantity', to: 7 },
+      ]);
+      expect((await products(file)).body).toMatchObject({ updated: 1, warnings: [] });
+      expect(await onHand('GIMLET')).toBe(7);
+      expect((await products(file)).body).toMatchObject({ unchanged: 1, warnings: [] });
+    });
   });
 }

@@ -40,12 +40,14 @@ export class ProductPlan {
       if (quantity) quantities.set(row.sku, quantity);
     }
     const changed = current && changedFields(current, data);
-    const isUnchanged = changed?.length === 0;
+    // A variant that direct SQL added may get its first units, and nothing else.
+    const isUnchanged = changed?.length === 0 && quantities.size === 0;
 
     if (settled.product.kind === 'variant') {
       // A price list is counted by its rows.
       for (const { stored, sku } of rows) {
-        this.counts[isDeepStrictEqual(stored, variants.get(sku)) ? 'unchanged' : 'updated']++;
+        const isSame = isDeepStrictEqual(stored, variants.get(sku)) && !quantities.has(sku);
+        this.counts[isSame ? 'unchanged' : 'updated']++;
       }
     } else if (current) {
       this.counts[isUnchanged ? 'unchanged' : 'updated']++;
