@@ -12,7 +12,9 @@ export { findSales } from './store/sales.js';
 export { levelAt, levelsOf, type LocationLevel, type StockedItem } from './locations/levels.js';
 export {
   DEFAULT_LOCATION,
+  lastPriority,
   locationCode,
+  locationPriority,
   MAX_LOCATIONS,
   type Location,
 } from './locations/location.js';

@@ -121,6 +121,16 @@ describeShop('a stock file', (shop) => {
     }
   });
 
+  test('that was exported imports again, also beside a location with the highest priority', async () => {
+    const sku = await newSku();
+    const create = (location: object) => shop.admin.post('/stock/locations').send(location);
+    await create({ code: 'far', name: 'Far', priority: 1_000_000 }).expect(201);
+    await create({ code: 'farther', name: 'Farther' }).expect(201);
+    await send(lines('sku,quantity,location', `${sku},1,farther`)).expect(200);
+    const { text } = await shop.admin.get('/exports/stock').expect(200);
+    expect((await send(text)).body).toMatchObject({ updated: 0 });
+  });
+
   test('is all or nothing above 5,000 lines', async () => {
     const skus = Array.from({ length: 5200 }, (_, n) => `BULK-${n}`);
     const rows = skus.map((sku, n) => `bulk-${n % 50},Bulk,${sku},N,${n},1,1`);

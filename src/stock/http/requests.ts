@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { checkedLines, onError } from '../../platform/http/lines.js';
 import { id, MAX_NAME_LENGTH, name, text } from '../../platform/schemas.js';
 import { MAX_QUANTITY, sku } from '../item.js';
-import { locationCode, MAX_LOCATIONS } from '../locations/location.js';
+import { locationCode, locationPriority, MAX_LOCATIONS } from '../locations/location.js';
 import { lineKey } from '../operations/request.js';
 import type { OrderOptions } from '../reservation.js';
 
@@ -204,10 +204,7 @@ export const transferSchema = z
 export const locationSchema = z.strictObject({
   code: locationCode,
   name,
-  priority: z
-    .int()
-    .min(-1_000_000)
-    .max(1_000_000)
+  priority: locationPriority
     .optional()
     .describe('A lower one is used first. By default it is last.'),
 });

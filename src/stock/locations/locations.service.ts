@@ -10,7 +10,7 @@ import { moveOnHand } from '../operations/effects.js';
 import { causeOf, StockEditor } from '../stock-editor.js';
 import { insertLocation, listLocations } from '../store/locations.js';
 import { levelAt } from './levels.js';
-import { DEFAULT_LOCATION, MAX_LOCATIONS, type Location } from './location.js';
+import { DEFAULT_LOCATION, lastPriority, MAX_LOCATIONS, type Location } from './location.js';
 
 const IS_EMPTY = 'l.on_hand = 0 AND l.reserved = 0 AND l.unshipped = 0';
 /** A location has a row for each SKU that it ever stocked. */
@@ -52,7 +52,7 @@ export class LocationsService {
           `A shop has at most ${MAX_LOCATIONS} locations.`,
         );
       }
-      const location = { code, name, priority: priority ?? existing.at(-1)!.priority + 1 };
+      const location = { code, name, priority: priority ?? lastPriority(existing) };
       await insertLocation(tx, location);
       return location;
     });

@@ -1,5 +1,6 @@
 import {
   DEFAULT_LOCATION,
+  lastPriority,
   locationCode,
   MAX_LOCATIONS,
   type Location,
@@ -22,11 +23,10 @@ export class FileLocations {
     described: StockFile['described'],
     private readonly findings: Findings,
   ) {
-    const last = stored.at(-1)!.priority + 1;
     for (const [code, { line, name, priority }] of described) {
       const [known] = this.matching(code);
       if (!known) {
-        this.create({ code, name, priority: priority ?? last }, line);
+        this.create({ code, name, priority: priority ?? lastPriority(stored) }, line);
       } else if (known.name !== name || known.priority !== (priority ?? known.priority)) {
         const kept = `keeps its name ${quote(known.name)} and its priority ${known.priority}`;
         findings.warn(

@@ -1,5 +1,5 @@
-import { z } from 'zod';
 import { name } from '../../../platform/schemas.js';
+import { locationPriority } from '../../../stock/index.js';
 import { findHeader, hasHeading, type Header, type Layout } from '../../reading/header.js';
 import { ROUNDED } from '../../reading/numbers.js';
 import type { Row } from '../../reading/row.js';
@@ -33,7 +33,6 @@ const NO_HEADER =
 const STAYS = 'so that stock stays as it is. Write 0 for none';
 const TOO_MANY_COUNTS = 'A file may have 500,000 counts at most. Split it.';
 const OPTION_VALUES = ['optionValue1', 'optionValue2', 'optionValue3'] as const;
-const priority = z.int().min(-1_000_000).max(1_000_000);
 
 export async function readCounts(text: Buffer, findings: Findings): Promise<StockFile> {
   const header = findHeader(text, [layouts.STOCK], 1);
@@ -78,7 +77,7 @@ async function readRowPerLocation(
       file.described.set(location, {
         line: row.line,
         name: row.check('locationName', name, row.text('locationName')) ?? '',
-        priority: row.integer('locationPriority', priority),
+        priority: row.integer('locationPriority', locationPriority),
       });
     }
   });
