@@ -5,15 +5,14 @@ import {
   freePort,
   inProject,
   type MysqlServer,
-  programPath,
   queryDatabase,
   type RedisServer,
-  run,
   startMysql,
   startRedis,
   startReplica,
   tempFolder,
 } from '../../scripts/harness/index.js';
+import { writeCertificate } from '../support/tls.js';
 import { apiOf, forThisTest } from './support.js';
 
 const PASSWORD = `p@ss:/?#%41 &+,'"\\é`;
@@ -33,17 +32,7 @@ const start = (env: Record<string, string>) => forThisTest(startReplica({ ADMIN_
 
 beforeAll(async () => {
   for (const name of ['server', 'stranger']) {
-    await run(await programPath('openssl'), [
-      ...'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost'.split(' '),
-      ...[
-        '-addext',
-        'subjectAltName=DNS:localhost',
-        '-keyout',
-        key(name),
-        '-out',
-        certificate(name),
-      ],
-    ]);
+    await writeCertificate(key(name), certificate(name));
   }
   redisTlsPort = await freePort();
   redis = await startRedis({

@@ -2,9 +2,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import {
   databaseName,
-  programPath,
   queryDatabase,
-  run,
   startMysql,
   startProxy,
   tempFolder,
@@ -16,6 +14,7 @@ import { apiOf, forThisTest, times } from '../deploy/support.js';
 import { sharedMysql } from '../support/servers.js';
 import { startShop } from '../support/shop.js';
 import { eventually } from '../support/steps.js';
+import { writeCertificate } from '../support/tls.js';
 import { logged } from './support.js';
 
 describe("someone else's server", () => {
@@ -28,10 +27,7 @@ describe("someone else's server", () => {
   const sql = (text: string, database = 'shop') => queryDatabase<any[]>(mysql.url(database), text);
 
   beforeAll(async () => {
-    await run(await programPath('openssl'), [
-      ...'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=database'.split(' '),
-      ...['-addext', 'subjectAltName=IP:127.0.0.1', '-keyout', key, '-out', certificate],
-    ]);
+    await writeCertificate(key, certificate, 'IP:127.0.0.1');
     mysql = await startMysql({ args });
     await mysql.query(
       `CREATE USER shop IDENTIFIED BY 'secret';

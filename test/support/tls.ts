@@ -7,19 +7,19 @@ import { createServer } from 'node:tls';
 import { onTestFinished } from 'vitest';
 import { LOOPBACK, programPath, run, tempFolder } from '../../scripts/harness/index.js';
 
+/** A self-signed certificate and its key. `host` is its one name, such as `IP:127.0.0.1`. */
+export async function writeCertificate(keyFile: string, certFile: string, host = 'DNS:localhost') {
+  await run(await programPath('openssl'), [
+    ...'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test'.split(' '),
+    ...['-addext', `subjectAltName=${host}`, '-keyout', keyFile, '-out', certFile],
+  ]);
+}
+
 /** Puts TLS, with a certificate for `localhost`, before each port, and notes the names asked for. */
 export async function withTls(ports: number[]) {
   const folder = tempFolder('tls');
   const [keyFile, certFile] = ['key', 'cert'].map((name) => join(folder.path, name));
-  const request =
-    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost';
-  await run(await programPath('openssl'), [
-    ...request.split(' '),
-    '-keyout',
-    keyFile,
-    '-out',
-    certFile,
-  ]);
+  await writeCertificate(keyFile, certFile);
   const [key, cert] = [await readFile(keyFile), await readFile(certFile)];
   onTestFinished(() => folder.remove());
 
