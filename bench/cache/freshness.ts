@@ -63,11 +63,14 @@ export async function freshness(context: Context): Promise<Row[]> {
     unit: 'ms',
     ...(atMost && { target: { atMost } }),
   });
-  return [
-    ms('A catalog write, median', median(writes)),
-    ms('Direct SQL shows on 3 replicas, worst of 20', Math.max(...direct), 1000),
+  const recoveries = [
     ms('Direct SQL shows after the follower is killed', Math.max(...takeovers), 5000),
     ms('Healed after Redis returns', redisBack, 10_000),
     ms('Healed after the database returns', databaseBack, 10_000),
+  ];
+  return [
+    ms('A catalog write, median', median(writes)),
+    ms('Direct SQL shows on 3 replicas, worst of 20', Math.max(...direct), 1000),
+    ...recoveries.map((row) => ({ ...row, detail: true })),
   ];
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startCluster, startProxy, startRedis } from '../../scripts/harness/index.js';
 import { median, type Context, type Row } from '../support/index.js';
+import { asAdmin } from './menu.js';
 
 const MISSES = 200;
 
@@ -26,11 +27,7 @@ export async function slowRedis(context: Context): Promise<Row[]> {
   }
 
   async function missMs(): Promise<number> {
-    await fetch(`${shop.url}/admin/cache/invalidate`, {
-      method: 'POST',
-      headers: { authorization: `Bearer ${shop.adminToken}`, 'content-type': 'application/json' },
-      body: '{"all":true}',
-    });
+    await asAdmin(shop, 'POST', '/admin/cache/invalidate', { all: true });
     const times = [];
     for (let limit = 1; limit <= MISSES; limit++) {
       const start = performance.now();
@@ -65,6 +62,7 @@ export async function slowRedis(context: Context): Promise<Row[]> {
         unit: 'ms',
         baseline,
         target: { atMost: 2 },
+        detail: delayMs === 100,
       },
       {
         name: `Until Redis ${delayMs} ms slow is noticed`,

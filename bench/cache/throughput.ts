@@ -8,7 +8,7 @@ import {
   startNginx,
   startReplica,
 } from '../../scripts/harness/index.js';
-import { type Context, median, type Row, wrk } from '../support/index.js';
+import { type Context, inTurns, type Row, wrk } from '../support/index.js';
 import { generateMenu } from './menu.js';
 
 const MENU = '/index/catalog.json';
@@ -76,15 +76,12 @@ export async function throughput(context: Context): Promise<Row[]> {
     return perSecond;
   }
 
-  /** The two take short turns, so that a slow moment of the machine hits both. */
   async function compare(name: string, url: string, base: Baseline, headers = {}): Promise<Row> {
-    const [ours, theirs]: [number[], number[]] = [[], []];
-    for (let round = 0; round < (context.quick ? 1 : ROUNDS); round++) {
-      ours.push(await rate(url, headers, 1));
-      theirs.push(await rate(base.url, headers, 1));
-    }
-    const baseline = { name: base.name, value: median(theirs) };
-    return { name, value: median(ours), unit: 'requests/s', baseline };
+    const { ours, theirs } = await inTurns(context.quick ? 1 : ROUNDS, {
+      ours: () => rate(url, headers, 1),
+      theirs: () => rate(base.url, headers, 1),
+    });
+    return { name, value: ours, unit: 'requests/s', baseline: { name: base.name, value: theirs } };
   }
 
   const size = ({ length }: Buffer): string =>
@@ -96,6 +93,9 @@ export async function throughput(context: Context): Promise<Row[]> {
   const parsing = await rate(bare('/parse-and-serialise').url, {}, context.seconds(5));
   const notModified = await compare('Menu, 304', menuUrl, bare('/304'), {
     'If-None-Match': (await get(MENU)).headers.get('etag'),
+  });
+  const gzipped = await compare(`Menu, gzip, ${size(bodies['/gzip'])}`, menuUrl, bare('/gzip'), {
+    'Accept-Encoding': 'gzip, deflate, br',
   });
   const rows: Row[] = [
     { ...plain, target: { atLeast: 0.9 } },
@@ -109,14 +109,13 @@ export async function throughput(context: Context): Promise<Row[]> {
       name: 'the replica itself',
       url: menuUrl,
     }),
-    await compare(`Menu, gzip, ${size(bodies['/gzip'])}`, menuUrl, bare('/gzip'), {
-      'Accept-Encoding': 'gzip, deflate, br',
-    }),
-    { ...notModified, target: { atLeast: 0.85 } },
+    { ...gzipped, detail: true },
+    { ...notModified, target: { atLeast: 0.85 }, detail: true },
     await compare(`One product, ${size(product)}`, `${cluster.url}/products/1`, bare('/product')),
   ];
   await generateMenu(cluster, 200);
-  rows.push(await compare(`Tenfold menu, ${size(tenfold)}`, menuUrl, bare('/tenfold')));
+  const large = await compare(`Tenfold menu, ${size(tenfold)}`, menuUrl, bare('/tenfold'));
+  rows.push({ ...large, detail: true });
   await Promise.all([cluster, nginx, bareServer].map((server) => server.stop()));
   return rows;
 }

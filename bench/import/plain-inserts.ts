@@ -1,6 +1,5 @@
 import Libsql from 'libsql';
 import { createConnection } from 'mysql2/promise';
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../../scripts/harness/index.js';
 
@@ -31,10 +30,7 @@ async function connect({ DATABASE_URL, DATA_DIR = '' }: Env): Promise<Connection
       close: () => mysql.end(),
     };
   }
-  const file = readdirSync(DATA_DIR)
-    .find((name) => name.endsWith('-wal'))!
-    .replace(/-wal$/, '');
-  const sqlite = new Libsql(join(DATA_DIR, file));
+  const sqlite = new Libsql(join(DATA_DIR, 'catalog.sqlite'));
   sqlite.exec('PRAGMA synchronous = FULL');
   return {
     async query(sql, values = []) {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import {
   buildRelease,
   type Env,
+  RELEASE,
   type Replica,
   startMysql,
   startRedis,
@@ -17,10 +18,10 @@ const PAUSE_MS = 20;
 const AFTERMATH_MS = 20_000;
 
 export const largeRequestsMethod = `For the other rows, one replica with a 512 MB heap is given a catalog at the
-limits of what may be stored, in the characters that cost most. Every public route is then asked for
-its largest answers, five different ones at once, while one client sends orders and another asks
-\`/health/live\`, each 20 ms after its last answer. After a 503 both go on for 20 s. A crash
-fails every later order. The release is the baseline for nine \`?depth=\` requests at once on 100,000 categories with short names.`;
+limits of what may be stored: 200 products of 1 MB, the largest product, or 100,000 categories with the
+longest names. The peak is the highest of the three. The catalog's public routes are asked for their
+largest answers, five at once, while one client sends orders and another asks \`/health/live\`, each
+20 ms after its last answer. Nine depths are nine \`?depth=\` requests at once, on short names.`;
 
 /** The status, or 0 if no answer came. The body is dropped as it arrives. */
 async function send(replica: Replica, path: string, body?: object): Promise<number> {
@@ -110,24 +111,32 @@ async function rowsFor(backend: string, emptyShop: () => Promise<Env>): Promise<
       name: `${backend}, nine depths of ${MANY_CATEGORIES.name}: longest wait for \`/health/live\``,
       value: many.longestStallMs,
       unit: 'ms',
-      baseline: { name: 'The release', value: release.longestStallMs },
+      baseline: { name: `release ${RELEASE.version}`, value: release.longestStallMs },
       target: { atMost: 0.5 },
     },
   ];
   let { failedOrders, refused } = many;
+  let highestMb = 0;
   for (const catalog of LARGEST_CATALOGS) {
     const outcome = await measure(await emptyShop(), catalog);
     const name = `${backend}, ${catalog.name}`;
     rows.push(
-      { name: `${name}: peak resident`, value: outcome.peakMb, unit: 'MB' },
+      { name: `${name}: peak resident`, value: outcome.peakMb, unit: 'MB', detail: true },
       { name: `${name}: longest wait`, value: outcome.longestStallMs, unit: 'ms', detail: true },
     );
+    highestMb = Math.max(highestMb, outcome.peakMb);
     failedOrders += outcome.failedOrders;
     refused += outcome.refused;
   }
   return [
     ...rows,
-    { name: `${backend}: large requests that got 503`, value: refused, unit: 'requests' },
+    { name: `${backend}: peak resident under the largest requests`, value: highestMb, unit: 'MB' },
+    {
+      name: `${backend}: large requests that got 503`,
+      value: refused,
+      unit: 'requests',
+      detail: refused === 0,
+    },
     {
       name: `${backend}: orders that failed meanwhile`,
       value: failedOrders,
