@@ -19,7 +19,7 @@ const AFTERMATH_MS = 20_000;
 
 export const largeRequestsMethod = `For the other rows, one replica with a 512 MB heap is given a catalog at the
 limits of what may be stored: 200 products of 1 MB, the largest product, or 100,000 categories with the
-longest names. The peak is the highest of the three. The catalog's public routes are asked for their
+longest names. The peak and the wait are the worst of the three. The catalog's public routes are asked for their
 largest answers, five at once, while one client sends orders and another asks \`/health/live\`, each
 20 ms after its last answer. Nine depths are nine \`?depth=\` requests at once, on short names.`;
 
@@ -116,7 +116,7 @@ async function rowsFor(backend: string, emptyShop: () => Promise<Env>): Promise<
     },
   ];
   let { failedOrders, refused } = many;
-  let highestMb = 0;
+  let [highestMb, longestMs] = [0, 0];
   for (const catalog of LARGEST_CATALOGS) {
     const outcome = await measure(await emptyShop(), catalog);
     const name = `${backend}, ${catalog.name}`;
@@ -125,12 +125,18 @@ async function rowsFor(backend: string, emptyShop: () => Promise<Env>): Promise<
       { name: `${name}: longest wait`, value: outcome.longestStallMs, unit: 'ms', detail: true },
     );
     highestMb = Math.max(highestMb, outcome.peakMb);
+    longestMs = Math.max(longestMs, outcome.longestStallMs);
     failedOrders += outcome.failedOrders;
     refused += outcome.refused;
   }
   return [
     ...rows,
     { name: `${backend}: peak resident under the largest requests`, value: highestMb, unit: 'MB' },
+    {
+      name: `${backend}: longest wait for \`/health/live\` meanwhile`,
+      value: longestMs,
+      unit: 'ms',
+    },
     {
       name: `${backend}: large requests that got 503`,
       value: refused,
