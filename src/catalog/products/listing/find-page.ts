@@ -7,7 +7,7 @@ import { fitOnPage, type Fit } from '../product-sizes.js';
 import { allOf, filtersOf, type Condition } from './filters.js';
 import type { ListQuery } from './list-query.js';
 import { mergeRuns, productsWhere, type Runs } from './merge-runs.js';
-import { cursorSchema, ORDERS, type Order, type Place } from './orders.js';
+import { CURSORS, ORDERS, type Order, type Place } from './orders.js';
 import { sortedSearch } from './sorted-search.js';
 
 /** Each merged category costs a subquery. Past this many, one pass over their links is cheaper. */
@@ -25,7 +25,7 @@ export async function findPageOfIds(
   audience: Audience,
 ): Promise<PageOfIds | null> {
   const { categoryId, sort } = query;
-  const after = readCursor(query.cursor, cursorSchema(sort));
+  const after = readCursor(query.cursor, CURSORS[sort]);
   let categoryIds: number[] | undefined;
   if (categoryId !== undefined) {
     if (!(await findCategory(db, categoryId, audience))) return null;

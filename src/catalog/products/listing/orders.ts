@@ -27,11 +27,15 @@ export type Sort = keyof typeof ORDERS;
 const KEYS = { price_key: z.int(), name_key: text(MAX_NAME_LENGTH) };
 
 /** A cursor names its order, since in any other it would skip products without a word. */
-export function cursorSchema(sort: Sort): z.ZodType<Place> {
-  const { key }: Order = ORDERS[sort];
+function cursorSchema(sort: string, { key }: Order): z.ZodType<Place> {
   const place = z.object({ sort: z.literal(sort), id: z.int() });
   return key ? place.extend({ key: KEYS[key] }) : place;
 }
+
+/** Made once: making a schema takes longer than the rest of a cached read. */
+export const CURSORS = Object.fromEntries(
+  Object.entries(ORDERS).map(([sort, order]) => [sort, cursorSchema(sort, order)]),
+) as Record<Sort, z.ZodType<Place>>;
 
 /** Agrees with the databases, which compare text by its UTF-8 bytes, not by UTF-16 units. */
 export function comparePlaces({ descending }: Order, a: Place, b: Place): number {

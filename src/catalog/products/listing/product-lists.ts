@@ -10,7 +10,7 @@ import { ProductViews } from '../product-views.js';
 import type { Product, PublicProduct } from '../product.schemas.js';
 import { findPageOfIds, toPageOfIds } from './find-page.js';
 import type { ListQuery } from './list-query.js';
-import { cursorSchema, type Place } from './orders.js';
+import { CURSORS, type Place } from './orders.js';
 
 export interface IndexedPage {
   /** One more than the limit, if there are more. Null if the public knows no such category. */
@@ -50,7 +50,7 @@ export class ProductLists {
 
   /** Null if there is no such category. */
   async page(query: ListQuery): Promise<PublicPage> {
-    const after = readCursor(query.cursor, cursorSchema(query.sort));
+    const after = readCursor(query.cursor, CURSORS[query.sort]);
     const isLookUp = query.sku !== undefined || query.slug !== undefined;
     const found = isLookUp ? undefined : await this.index?.find(query, after);
     return found ? this.fromIndex(query, found) : this.fromSql(query);
