@@ -11,7 +11,7 @@ const PLENTY = 100_000_000;
 
 export const LOCATIONS_METHOD = `With five locations, each SKU has plenty at four of them and runs out at the
 other, so about half the carts cannot be filled by the first. Every line of a count changes its level. Among five locations it
-also reads four stored levels and writes one, which a shop with one location does not have.`;
+also reads and writes a stored level, which a shop with one location does not have.`;
 
 /** Counts 5,000 SKUs from `sku-<first>` on, and returns how long that took. */
 async function count(shop: Shop, first: number, lineOf: (n: number) => object): Promise<number> {

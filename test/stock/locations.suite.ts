@@ -161,6 +161,21 @@ export function locations(shop: Shop) {
     expect(await spreadOf('parts')).toEqual({ default: 1, east: 1 });
   });
 
+  test('a count at one location answers with totals that include the others', async () => {
+    await stocked('counted', { default: 1, east: 2, west: 4 });
+    await stockOf(shop).deduct({ counted: 6 }, { awaitsShipment: true });
+
+    const west = await count([{ sku: 'counted', location: 'west', onShelf: 10 }]);
+    expect(west.body.items).toMatchObject([{ onHand: 7, unshipped: 6 }]);
+    expect(await spreadOf('counted')).toEqual({ west: 7 });
+  });
+
+  test('a count at `default` leaves the other locations as they are', async () => {
+    await stocked('plain', { east: 2, west: 4 });
+    await count([{ sku: 'plain', location: 'default', onHand: 3 }]);
+    expect(await spreadOf('plain')).toEqual({ default: 3, east: 2, west: 4 });
+  });
+
   test('a transfer moves available units in one step, or lists every bad line', async () => {
     const stock = stockOf(shop);
     await stocked('moved', { default: 3 });

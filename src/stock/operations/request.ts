@@ -89,6 +89,14 @@ export function namesSale(request: StockRequest): boolean {
   return linesToSell(request).some((line) => line.flashSaleId !== undefined);
 }
 
+/** The location of a count whose lines all name the same one, unless that is `default`. */
+export function countedLocation(request: StockRequest): string | undefined {
+  if (request.kind !== 'count') return undefined;
+  const location = request.items[0]?.location;
+  const isOnly = request.items.every((line) => line.location === location);
+  return isOnly && location !== DEFAULT_LOCATION ? location : undefined;
+}
+
 /** Whether it applies its good lines although it has bad ones. */
 export function skipsBadLines(request: StockRequest): boolean {
   return request.kind === 'count' && request.onError === 'skip';

@@ -3,9 +3,9 @@ import type { Groups, IdRange, Pipeline } from '../../platform/database/pipeline
 import type { Location } from '../locations/location.js';
 import { Draft, type DraftRows } from '../operations/draft.js';
 import type { KeyedOperation, Operation } from '../operations/operation.js';
-import { linesThatTake, linesToSell } from '../operations/request.js';
+import { countedLocation, linesThatTake, linesToSell } from '../operations/request.js';
 import { lockItems, selectItems, selectSkus, toItems } from './items.js';
-import { selectLevels, toStock } from './levels.js';
+import { selectLevels, selectLevelsAt, toStock } from './levels.js';
 import { SELECT_LOCATIONS } from './locations.js';
 import { saveMoves } from './moves.js';
 import { selectOffers, toOffers } from './offers.js';
@@ -75,11 +75,18 @@ function selectContext(tx: Pipeline, operations: Operation[]): Groups<Context> {
       tx.nowMs,
     ),
     customerUnits: selectCustomerUnits(keyed),
-    levels: selectLevels(operations.flatMap(({ skus }) => skus)),
+    levels: selectNeededLevels(operations),
     locations: [{ sql: SELECT_LOCATIONS }],
     reservations: selectReservations(operations.flatMap((each) => each.reservationId ?? [])),
     orders: selectOrders(keyed.flatMap(({ order }) => order?.id ?? [])),
   };
+}
+
+/** A warehouse's count has thousands of lines, and no use for their levels elsewhere. */
+function selectNeededLevels(operations: Operation[]): Iterable<Statement> {
+  const skus = operations.flatMap((each) => each.skus);
+  const location = operations.length === 1 ? countedLocation(operations[0]!.request) : undefined;
+  return location ? selectLevelsAt(location, skus) : selectLevels(skus);
 }
 
 function selectKeys(operations: Operation[]): Iterable<Statement> {

@@ -14,9 +14,21 @@ import { toItems } from './items.js';
 
 type LevelRow = Quantities & { sku: string; location: string };
 
+const SELECT = 'SELECT sku, location, on_hand AS onHand, reserved, unshipped FROM stock_level';
+
 export function selectLevels(skus: Iterable<string>): Iterable<Statement> {
-  const select = 'SELECT sku, location, on_hand AS onHand, reserved, unshipped FROM stock_level';
-  return inStatements(`${select} WHERE sku`, new Set(skus));
+  return inStatements(`${SELECT} WHERE sku`, new Set(skus));
+}
+
+/**
+ * Only the levels at one location, and those that add to a SKU's total of unshipped units. They do
+ * not tell what `default` or any other location has.
+ */
+export function selectLevelsAt(location: string, skus: Iterable<string>): Statement[] {
+  const select = `${SELECT} WHERE (location = ? OR unshipped <> 0) AND sku`;
+  return Array.from(inStatements(select, new Set(skus)), ({ sql, values = [] }) => {
+    return { sql, values: [location, ...values] };
+  });
 }
 
 /** By SKU. Levels of other SKUs are left out. */
