@@ -49,7 +49,8 @@ services:
   mysql:
     image: mysql:8.4
     # Durable commits and a row binlog are this version's defaults.
-    command: [--max-connections=500, --binlog-expire-logs-seconds=604800]
+    command:
+      [--max-connections=500, --binlog-expire-logs-seconds=604800, --innodb-redo-log-capacity=1G]
     environment:
       MYSQL_DATABASE: catalog
       MYSQL_USER: catalog

@@ -1,8 +1,9 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { askJson, startMysql, startRedis } from '../../scripts/harness/index.js';
+import { askJson } from '../../scripts/harness/index.js';
 import { updateRows } from '../../src/platform/database/bulk-sql.js';
 import { ADMIN_TOKEN, startGeneratedShop, type GeneratedShop } from '../catalog/generated-shop.js';
+import { startDurableServers } from '../stock/servers.js';
 import { median, orderOf, REQUEST_EVERY_MS, requestsDuring } from '../support/index.js';
 import type { Context, Row } from '../support/index.js';
 
@@ -10,13 +11,16 @@ const PRODUCTS = 100_000;
 const LINES = 5000;
 const FRESHNESS_WAIT_MS = 110;
 const WARM_UP_ROUNDS = 2;
+/** MariaDB's default. MySQL's is 100 MB. */
+const SMALL_REDO_LOG_MB = 96;
 
 export const bulkPricesMethod = `For the bulk edit, one replica has 100,000 products, and each \`PATCH /variants\`
 reprices every 20th. The time is the median of calls that alternate with the baseline: one transaction
 that sets \`price_e4\` of as many SKUs, 100 to an \`UPDATE\`. The call also writes each product's
 \`updatedAt\`, its sort keys in three indexes, its event and its cache tag, and then waits
 ${FRESHNESS_WAIT_MS} ms for the freshness window. For the p99, an order for a random SKU is sent every
-${REQUEST_EVERY_MS} ms, first alone and then while such calls follow each other without a pause.`;
+${REQUEST_EVERY_MS} ms, first alone and then while such calls follow each other without a pause. The redo log has 1 GB,
+and is then shrunk to MariaDB's default for one more row.`;
 
 const skuOf = (id: number): string => `SKU-${id}-A`;
 
@@ -53,7 +57,7 @@ function ordersDuring(shop: GeneratedShop, work: Promise<unknown>) {
 }
 
 export async function bulkPrices(context: Context): Promise<Row[]> {
-  const [mysql, redis] = [await context.own(startMysql()), await context.own(startRedis())];
+  const { mysql, redis } = await startDurableServers(context);
   const env = { DATABASE_URL: await mysql.createDatabase(), REDIS_URL: redis.url };
   const shop = await startGeneratedShop(context, PRODUCTS, env);
   await shop.db.query(`INSERT INTO stock_item (sku, inventory_policy, on_hand, reserved, retired)
@@ -78,6 +82,9 @@ export async function bulkPrices(context: Context): Promise<Row[]> {
     for (let n = 0; n < rounds; n++) await timeBulkEdit(shop);
   }
   const meanwhile = await ordersDuring(shop, keepEditing());
+  const redoLog = mysql.flavor === 'mariadb' ? 'innodb_log_file_size' : 'innodb_redo_log_capacity';
+  await mysql.query(`SET GLOBAL ${redoLog} = ${SMALL_REDO_LOG_MB * 2 ** 20}`);
+  const withSmallLog = await ordersDuring(shop, keepEditing());
   return [
     {
       name: '5,000 price changes in one call',
@@ -100,6 +107,17 @@ export async function bulkPrices(context: Context): Promise<Row[]> {
       baseline: { name: 'before any edit', value: quiet.p99Ms },
       target: { atMost: 5 },
     },
-    { name: 'Those that failed', value: meanwhile.failed, unit: 'orders', target: { atMost: 0 } },
+    {
+      name: `The same, with a redo log of ${SMALL_REDO_LOG_MB} MB`,
+      value: withSmallLog.p99Ms,
+      unit: 'ms',
+      baseline: { name: 'before any edit', value: quiet.p99Ms },
+    },
+    {
+      name: 'Those that failed',
+      value: meanwhile.failed + withSmallLog.failed,
+      unit: 'orders',
+      target: { atMost: 0 },
+    },
   ];
 }
