@@ -101,7 +101,9 @@ export function findHolds(
   skus: string[],
   now: number,
 ): Promise<{ sku: string; reservationId: number }[]> {
-  const select = `SELECT sku, MIN(id) AS reservationId FROM ${WITH_LINES}
+  // CROSS JOIN has SQLite start from the live holds, and not from all that a SKU has ever had.
+  const select = `SELECT sku, MIN(id) AS reservationId
+    FROM stock_reservation CROSS JOIN stock_reservation_line ON reservation_id = id
     WHERE status = 'held' AND expires_at > ${now} AND sku`;
   return selectIn(db, select, skus, 'GROUP BY sku');
 }
