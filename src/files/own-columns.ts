@@ -45,7 +45,7 @@ export const optionHeadings = (n: number): [name: string, value: string] => [
 /** The price on the row of a product that has no variant, as direct SQL can leave it. */
 export const NO_VARIANT = 'none';
 
-export const CATEGORY_COLUMNS = {
+const CATEGORY_COLUMNS = {
   id: 'id',
   name: 'name',
   parent: 'parent_id',

@@ -7,7 +7,7 @@ const MAX_RECONNECT_DELAY_MS = 500;
 
 export type Command<T> = (client: RedisClient) => Promise<T>;
 
-export interface LinkHooks {
+interface LinkHooks {
   /** Rejects if the masters are of no use. It is run after each connect, and by `check`. */
   probe(client: RedisClient, masters: Redis[]): Promise<unknown>;
   /** Called after each connect that passed the probe. */
@@ -63,9 +63,9 @@ export class Link {
     try {
       await this.handshake(uptime);
       uptime.reason = undefined;
-      await this.limit(uptime, this.greet(uptime), 2 * this.timeoutMs);
+      await this.withTimeout(uptime, this.prepareMasters(uptime), 2 * this.timeoutMs);
     } catch (error) {
-      this.end(
+      this.goDown(
         uptime,
         uptime.reason && !isReply(error as Error) ? uptime.reason : (error as Error),
       );
@@ -80,7 +80,7 @@ export class Link {
   run<T>(command: Command<T>, onFailure?: (error: Error) => void): Promise<T> {
     try {
       if (this.state !== 'up') throw this.cause;
-      return this.limit(this.uptime, command(this.client), this.timeoutMs, onFailure);
+      return this.withTimeout(this.uptime, command(this.client), this.timeoutMs, onFailure);
     } catch (error) {
       onFailure?.(error as Error);
       return Promise.reject(error as Error);
@@ -97,13 +97,13 @@ export class Link {
       if (now.length === before.length && now.every((each) => before.includes(each))) return true;
       throw new Error('The Redis Cluster moved our keys to another master');
     } catch (error) {
-      this.end(uptime, error as Error);
+      this.goDown(uptime, error as Error);
       return false;
     }
   }
 
   reconnect(cause: Error): void {
-    this.end(this.uptime, cause);
+    this.goDown(this.uptime, cause);
   }
 
   /** Lets the commands in flight finish, if Redis is answering. */
@@ -139,20 +139,20 @@ export class Link {
     const connected = new Promise<void>((resolve) => (onConnect = resolve));
     client.once('connect', onConnect);
     try {
-      await this.limit(uptime, Promise.race([connected, ready]), 2 * this.timeoutMs);
+      await this.withTimeout(uptime, Promise.race([connected, ready]), 2 * this.timeoutMs);
     } finally {
       client.off('connect', onConnect);
     }
-    await this.limit(uptime, ready, 2 * this.timeoutMs);
+    await this.withTimeout(uptime, ready, 2 * this.timeoutMs);
   }
 
-  private async greet(uptime: Uptime): Promise<void> {
+  private async prepareMasters(uptime: Uptime): Promise<void> {
     const { client } = this;
     const masters = (uptime.masters = mastersOf(client, this.keyPrefix));
     if (masters.length === 0) throw new Error('The Redis Cluster has no master for our keys');
     const prepare = async (master: Redis): Promise<void> => {
       master.once('close', () => {
-        this.end(uptime, uptime.reason ?? new Error('The connection to Redis was lost'));
+        this.goDown(uptime, uptime.reason ?? new Error('The connection to Redis was lost'));
       });
       // A Cluster connects to a node only when it is first used.
       if (master.status === 'wait') await master.connect();
@@ -164,7 +164,7 @@ export class Link {
   }
 
   /** Goes down if the reply takes longer than `ms`. */
-  private limit<T>(
+  private withTimeout<T>(
     uptime: Uptime,
     reply: Promise<T>,
     ms: number,
@@ -179,7 +179,7 @@ export class Link {
       };
       const giveUp = (): void => {
         const silence = new Error(`Redis did not answer within ${this.timeoutMs} ms`);
-        this.end(uptime, silence);
+        this.goDown(uptime, silence);
         fail(silence);
       };
       // After a pause of this process, timers fire before sockets are read. So read them first.
@@ -202,7 +202,7 @@ export class Link {
     });
   }
 
-  private end(uptime: Uptime, cause: Error): void {
+  private goDown(uptime: Uptime, cause: Error): void {
     if (uptime.failure) return;
     this.cause = uptime.failure = cause;
     this.state = 'down';

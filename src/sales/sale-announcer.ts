@@ -5,9 +5,9 @@ import { updatedEvents } from '../catalog/products/product-events.js';
 import { EventLog, type NewEvent } from '../events/index.js';
 import { BackgroundJobs, type BackgroundJob } from '../platform/background-jobs.js';
 import { Database } from '../platform/database/database.js';
-import { findSales } from '../stock/index.js';
+import { findSales, readTime } from '../stock/index.js';
 import { findDue, removePending, setAnnouncedEnd, type DueSale } from './pending-store.js';
-import { findProductIds, readTime } from './sale-store.js';
+import { findProductIds } from './sale-store.js';
 
 const EVERY_MS = 500;
 

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { SalePrices } from '../catalog/sale-prices/sale-prices.js';
 import { SaleWarmer } from './sale-warmer.js';
 
-export interface SaleReport {
+interface SaleReport {
   byStatus: { running: number; scheduled: number };
   warmFailures: number;
 }

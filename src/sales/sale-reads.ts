@@ -5,7 +5,7 @@ import { Cached, CacheService, tagOf } from '../cache/index.js';
 import { SalePrices } from '../catalog/sale-prices/sale-prices.js';
 import { Database } from '../platform/database/database.js';
 import type { Page } from '../platform/pagination.js';
-import { readTime } from './sale-store.js';
+import { readTime } from '../stock/index.js';
 import { readPage, readSales } from './sale-views.js';
 import type { AdminSale, PublicSale, SalesQuery } from './sale.schemas.js';
 

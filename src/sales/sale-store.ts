@@ -35,9 +35,9 @@ export async function countOpenItems(db: EntityManager, now: number): Promise<nu
 
 /** `open` is running or scheduled. */
 export type SaleFilter = SaleStatus | 'open' | 'all';
-export type SalePlace = [startsAt: number, id: number];
+type SalePlace = [startsAt: number, id: number];
 
-export interface ListedSale {
+interface ListedSale {
   id: number;
   startsAt: number;
   itemCount: number;
@@ -66,8 +66,4 @@ export function listSales(
       ORDER BY startsAt, id`,
     [startsAt, startsAt, id],
   );
-}
-
-export async function readTime(db: EntityManager, nowMs: string): Promise<number> {
-  return (await db.query<[{ now: number }]>(`SELECT ${nowMs} AS now`))[0].now;
 }

@@ -6,12 +6,12 @@ import { findOwners, listSales, type SaleFilter } from './sale-store.js';
 import { MAX_ITEMS, type AdminSale, type PublicSale, type SaleStatus } from './sale.schemas.js';
 
 /** One sale, for each audience. */
-export interface SaleViews {
+interface SaleViews {
   admin: AdminSale;
   public: PublicSale;
 }
 
-export function statusAt({ startsAt, endsAt }: Sale, now: number): SaleStatus {
+function statusAt({ startsAt, endsAt }: Sale, now: number): SaleStatus {
   if (now < startsAt) return 'scheduled';
   return now < endsAt ? 'running' : 'ended';
 }

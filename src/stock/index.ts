@@ -1,4 +1,11 @@
-export { inventoryPolicy, MAX_QUANTITY, sku, type InventoryPolicy, type Item } from './item.js';
+export {
+  inventoryPolicy,
+  MAX_QUANTITY,
+  signedQuantity,
+  sku,
+  type InventoryPolicy,
+  type Item,
+} from './item.js';
 export { RetentionJob } from './retention/retention-job.js';
 export type { SkuConflict } from './sku-conflicts.js';
 export { SkuRegistry, type SkuRegistration } from './sku-registry.js';
@@ -8,7 +15,7 @@ export { StockModule } from './stock.module.js';
 export { SaleRegistry } from './sales/sale-registry.js';
 export type { Sale, SaleItem, SaleTerms } from './sales/sale.js';
 export { findSaleCounts, type SaleCount } from './store/offers.js';
-export { findSales } from './store/sales.js';
+export { findSales, readTime } from './store/sales.js';
 export { levelAt, levelsOf, type LocationLevel, type StockedItem } from './locations/levels.js';
 export {
   DEFAULT_LOCATION,

@@ -4,6 +4,8 @@ import { MAX_NAME_LENGTH, text } from '../platform/schemas.js';
 /** The limit on a line and on a SKU's quantities, so that a 32-bit client can hold them. */
 export const MAX_QUANTITY = 2 ** 31 - 1;
 
+export const signedQuantity = z.int().min(-MAX_QUANTITY).max(MAX_QUANTITY);
+
 /** Taken exactly as given: letter case and spaces count. */
 export const sku = text(MAX_NAME_LENGTH).min(1, 'must not be empty');
 

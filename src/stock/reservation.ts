@@ -25,7 +25,7 @@ export interface Reservation {
 }
 
 /** A reservation as callers see it, after its id. */
-export interface ReservationView extends OrderOptions {
+interface ReservationView extends OrderOptions {
   status: ReservationStatus;
   items: LineView[];
   reference: string | null;

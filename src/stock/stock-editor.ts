@@ -18,7 +18,7 @@ import { saveMoves } from './store/moves.js';
 import { selectOffers, toOffers } from './store/offers.js';
 
 /** What the ledger says of a change that no operation made. */
-export type Note = Pick<Cause, 'reference' | 'reason' | 'actor'>;
+type Note = Pick<Cause, 'reference' | 'reason' | 'actor'>;
 
 export const causeOf = (type: Cause['type'], note: Note): Cause => ({
   ...note,

@@ -24,7 +24,7 @@ const BOM = '\uFEFF';
 
 /** Takes the next piece of the file, and settles once it is ready for another. */
 export type Sink = (piece: Buffer) => Promise<void>;
-export type OnExported = (done: number, total: number) => void;
+type OnExported = (done: number, total: number) => void;
 
 /** Writes the shop's data as CSV, all from one snapshot and no faster than it is taken. */
 @Injectable()

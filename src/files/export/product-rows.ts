@@ -2,7 +2,7 @@ import type { Product, Variant } from '../../catalog/products/product.schemas.js
 import { NO_VARIANT, PRODUCT_COLUMNS } from '../own-columns.js';
 import type { ProductColumn, VariantColumn } from '../own-columns.js';
 import { exactCell } from '../reading/marks.js';
-import type { CategoryPaths } from './category-paths.js';
+import type { CategoryCells } from './category-cells.js';
 import * as cells from './cells.js';
 import type { Cells } from './table.js';
 
@@ -10,8 +10,8 @@ const FIELDS = Object.keys(PRODUCT_COLUMNS) as (ProductColumn | VariantColumn)[]
 /** An import also splits where another absolute URL begins. */
 const BETWEEN_URLS = /\||[,; ]https?:/i;
 
-export interface RowContext {
-  paths: CategoryPaths;
+interface RowContext {
+  categories: CategoryCells;
   /** How many pairs of option columns the file has. */
   optionCount: number;
   /** By SKU, over all locations. */
@@ -19,8 +19,8 @@ export interface RowContext {
 }
 
 /** A row for each variant. Only the first has the product's cells, so a description is there once. */
-export function rowsOf(product: Product, { paths, optionCount, onHand }: RowContext): Cells[] {
-  const ofProduct = productCells(product, paths);
+export function rowsOf(product: Product, { categories, optionCount, onHand }: RowContext): Cells[] {
+  const ofProduct = productCells(product, categories);
   const rowOf = (given: Record<string, string>, options: Variant['options']): Cells => {
     const row = FIELDS.map((field) => given[field] ?? '');
     for (const [name, value] of Object.entries(options)) {
@@ -37,7 +37,7 @@ export function rowsOf(product: Product, { paths, optionCount, onHand }: RowCont
   });
 }
 
-function productCells(product: Product, paths: CategoryPaths): Record<ProductColumn, string> {
+function productCells(product: Product, categories: CategoryCells): Record<ProductColumn, string> {
   const urls = product.images.map(({ url }) => url);
   const alts = product.images.map(({ alt }) => alt ?? null);
   const hasOneAlt = new Set(alts).size <= 1 && alts[0] !== '';
@@ -55,7 +55,7 @@ function productCells(product: Product, paths: CategoryPaths): Record<ProductCol
     externalId: cells.code(product.externalId),
     attributes: cells.json(product.attributes),
     metadata: cells.json(product.metadata),
-    ...paths.cellsOf(product.categoryIds),
+    ...categories.forProduct(product.categoryIds),
   };
 }
 

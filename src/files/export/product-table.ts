@@ -3,9 +3,9 @@ import { findCategories } from '../../catalog/categories/category-store.js';
 import { fitOnPage } from '../../catalog/products/product-sizes.js';
 import type { ProductStore } from '../../catalog/products/product-store.js';
 import { selectIn } from '../../platform/database/bulk-sql.js';
-import { pace } from '../import/pace.js';
+import { pace } from '../pace.js';
 import { MIN_EXPORTED_OPTIONS, productHeadings } from '../own-columns.js';
-import { CategoryPaths } from './category-paths.js';
+import { CategoryCells } from './category-cells.js';
 import { rowsOf } from './product-rows.js';
 import type { Page, Table } from './table.js';
 import { MAX_OPTIONS } from '../../catalog/products/product.schemas.js';
@@ -19,7 +19,7 @@ const MOST_OPTIONS = `SELECT MAX(LENGTH(options) - LENGTH(REPLACE(options, ':', 
 
 export async function productTable(db: EntityManager, store: ProductStore): Promise<Table> {
   const { total, optionCount } = await survey(db);
-  const paths = await CategoryPaths.of(await findCategories(db));
+  const categories = await CategoryCells.of(await findCategories(db));
 
   async function* pages(): AsyncGenerator<Page> {
     for await (const ids of productIds(db, PRODUCTS_PER_PAGE)) {
@@ -27,7 +27,7 @@ export async function productTable(db: EntityManager, store: ProductStore): Prom
         const { count } = await fitOnPage(db, ids);
         const products = await store.findByIds(db, ids.splice(0, count));
         const skus = products.flatMap(({ variants }) => variants.map(({ sku }) => sku));
-        const context = { paths, optionCount, onHand: await findOnHand(db, skus) };
+        const context = { categories, optionCount, onHand: await findOnHand(db, skus) };
         yield { rows: products.flatMap((product) => rowsOf(product, context)), count };
       }
     }

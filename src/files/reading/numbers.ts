@@ -1,10 +1,10 @@
-export type Mark = '.' | ',';
+type Mark = '.' | ',';
 
 /** What is known of a lone mark before three digits, as in `1,250`, which reads two ways. */
 export type Convention = Partial<Record<Mark, 'decimal' | 'thousands'>>;
 
 /** A number in plain digits, such as `-1234.5`, or why the text is not one. */
-export type Reading = { plain: string } | { fault: string };
+type Reading = { plain: string } | { fault: string };
 
 /** What a spreadsheet leaves of a long code that it took for a number. */
 export const ROUNDED = /^\d([.,]\d+)?E\+\d+$/i;

@@ -1,7 +1,7 @@
 import { CsvError, Parser } from 'csv-parse';
 import { pipeline } from 'node:stream/promises';
 import type { Findings } from '../import/findings.js';
-import { pace } from '../import/pace.js';
+import { pace } from '../pace.js';
 import { CSV_OPTIONS, type Header } from './header.js';
 import { MAX_ROWS, PIECE_BYTES, TOO_MANY_ROWS } from './text.js';
 

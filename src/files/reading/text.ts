@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { quote, type Findings } from '../import/findings.js';
-import { pace } from '../import/pace.js';
+import { pace } from '../pace.js';
 
 /** Bounds the memory that a file of very short rows can take. */
 export const MAX_ROWS = 500_000;

@@ -7,7 +7,7 @@ import type { Grant } from './local-queues.js';
 const TRUSTED_PART = 0.99;
 const RENEWAL_RETRY_MS = 250;
 
-export interface LeaseOptions {
+interface LeaseOptions {
   subject: string;
   leaseMs: number;
   /** Whether the watchdog renews it. */

@@ -42,8 +42,10 @@ export const LEAVE_QUEUE = new Script<null>(`${WAIT_QUEUE} leaveQueue()`);
 /** How long Redis remembers that it made a change. */
 export const DEDUP_TTL_MS = 60_000;
 
+type Change = (keys: Keys, resource: string, ...args: (string | number)[]) => Command<number>;
+
 /** A change that takes effect once however often it is sent: a repeat gets the first reply. */
-export function deduplicated(body: string) {
+export function deduplicated(body: string): Change {
   const script = new Script<number>(`${WAIT_QUEUE}
 local function change() ${body} end
 local reply = tonumber(redis.call('GET', KEYS[3]))
@@ -51,7 +53,7 @@ if reply then return reply end
 reply = change()
 redis.call('SET', KEYS[3], reply, 'PX', ${DEDUP_TTL_MS})
 return reply`);
-  return (keys: Keys, resource: string, ...args: (string | number)[]): Command<number> => {
+  return (keys, resource, ...args) => {
     const scriptKeys = [...keys.stateAndQueue(resource), keys.dedup(randomUUID())];
     return script.with(scriptKeys, [keys.channelPrefix, '', ...args]);
   };

@@ -29,9 +29,9 @@ export class Reporter {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly host: HttpAdapterHost<HttpAdapter>,
-    private readonly database: DatabaseHealth,
-    private readonly queries: Database,
-    private readonly redis: RedisHealth,
+    private readonly databaseHealth: DatabaseHealth,
+    private readonly database: Database,
+    private readonly redisHealth: RedisHealth,
     private readonly overload: Overload,
     private readonly cache: CacheCounters,
     private readonly memory: MemoryTier,
@@ -57,7 +57,7 @@ export class Reporter {
       shed: { ...this.overload.totals },
       residentBytes: process.memoryUsage.rss(),
       requests: this.requests(),
-      database: { reruns: { ...this.queries.reruns } },
+      database: { reruns: { ...this.database.reruns } },
       cache: { ...this.cache, ...this.memory.size, followsBinlog: this.binlog.following },
       locks: this.locks.counters(),
       stock: { ...this.stock },
@@ -72,8 +72,9 @@ export class Reporter {
 
   condition(): Condition {
     const diagnoses = {
-      database: this.database.diagnosis ?? (this.binlog.isRefused ? BINLOG_REFUSED : undefined),
-      redis: this.redis.diagnosis,
+      database:
+        this.databaseHealth.diagnosis ?? (this.binlog.isRefused ? BINLOG_REFUSED : undefined),
+      redis: this.redisHealth.diagnosis,
     };
     const problems = (['database', 'redis'] as const).flatMap((dependency) => {
       const diagnosis = diagnoses[dependency];

@@ -119,9 +119,7 @@ function limit(
     from: `${table} JOIN stock_sale_item USING (sku, sale_id)`,
     where: `${column} IS NOT NULL`,
   };
-  const [kept, expected] = [
-    { ...rows, figures: [units] },
-    { ...rows, figures: [column] },
-  ];
+  const kept = { ...rows, figures: [units] };
+  const expected = { ...rows, figures: [column] };
   return { keys, figures: ['held and sold'], kept, expected, source, atMost: true };
 }

@@ -16,7 +16,7 @@ interface Range {
   values: string[];
 }
 
-export interface AuditReport {
+interface AuditReport {
   skus: number;
   /** One sentence for each quantity that is wrong. */
   findings: string[];

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { pageQuery } from '../../platform/pagination.js';
 import { repeatable } from '../../platform/schemas.js';
-import { sku } from '../item.js';
+import { signedQuantity, sku } from '../item.js';
 import { locationCode } from '../locations/location.js';
 import { RESERVATION_STATUSES } from '../reservation.js';
 import { MOVEMENT_TYPES } from '../store/ledger.js';
-import { reference, signed } from './requests.js';
+import { reference } from './requests.js';
 
 const MAX_NAMED_SKUS = 200;
 const PAGE_SIZE = pageQuery.parse({}).limit;
@@ -24,7 +24,7 @@ export const availabilityQuery = z.object({
 const maxAvailable = z
   .preprocess(
     (value) => (typeof value === 'string' && /^-?\d+$/.test(value) ? Number(value) : value),
-    signed,
+    signedQuantity,
   )
   .describe('Only SKUs with at most this many available');
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { checkedLines, onError } from '../../platform/http/lines.js';
 import { id, MAX_NAME_LENGTH, name, text } from '../../platform/schemas.js';
-import { MAX_QUANTITY, sku } from '../item.js';
+import { MAX_QUANTITY, signedQuantity, sku } from '../item.js';
 import { locationCode, locationPriority, MAX_LOCATIONS } from '../locations/location.js';
 import { lineKey } from '../operations/request.js';
 import type { OrderOptions } from '../reservation.js';
@@ -9,7 +9,6 @@ import type { OrderOptions } from '../reservation.js';
 const MAX_ORDER_LINES = 100;
 const MAX_COUNT_LINES = 5000;
 
-export const signed = z.int().min(-MAX_QUANTITY).max(MAX_QUANTITY);
 export const reference = text(MAX_NAME_LENGTH).describe(
   'Your order or document number, for searches',
 );
@@ -54,7 +53,9 @@ const countLine = z
     location,
     onHand: counted.describe('The unsold units'),
     onShelf: counted.describe('In place of `onHand`: all units there, the unshipped ones included'),
-    expectedOnHand: signed.optional().describe('Refuse the count unless this is on hand there now'),
+    expectedOnHand: signedQuantity
+      .optional()
+      .describe('Refuse the count unless this is on hand there now'),
   })
   .refine(({ onHand, onShelf }) => (onHand === undefined) !== (onShelf === undefined), {
     path: ['onHand'],
@@ -77,7 +78,7 @@ export const countSchema = z
 const adjustmentLine = z.strictObject({
   sku,
   location,
-  delta: signed.refine((delta) => delta !== 0, 'must not be 0'),
+  delta: signedQuantity.refine((delta) => delta !== 0, 'must not be 0'),
 });
 
 export const adjustmentSchema = z.strictObject({

@@ -15,7 +15,7 @@ export interface Demand {
 }
 
 /** Where a demand's units come from, or how many there are if that is too few. */
-export type Supply = Allocation[] | { available: number };
+type Supply = Allocation[] | { available: number };
 
 /** How many units an order can have that may use every location, and may be split. */
 export function sellable({ inventoryPolicy, onHand, reserved }: Item): number {

@@ -30,7 +30,8 @@ export function decideStep(draft: Draft, operation: StepOperation): Decision {
   const reservation = currentReservation(draft, reservationId);
   if (reservation instanceof Problem) return reservation;
 
-  const refusal = reservation.status === 'held' ? take(draft, reservation, operation) : undefined;
+  const refusal =
+    reservation.status === 'held' ? applyStep(draft, reservation, operation) : undefined;
   if (refusal) return refusal;
   const { id, status } = reservation;
   if (!SATISFIED_BY[request.kind].includes(status)) return tooLate(reservation);
@@ -72,7 +73,7 @@ export function causeOfStep(
   return { operation: reservation, type, reference: reservation.reference, reason: null, actor };
 }
 
-function take(
+function applyStep(
   draft: Draft,
   reservation: Reservation,
   { request: step, actor }: StepOperation,

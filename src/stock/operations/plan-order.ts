@@ -6,7 +6,7 @@ import type { Draft } from './draft.js';
 import { unknownLocations, type Fault } from './refusals.js';
 import { claimOf } from './sale-rules.js';
 
-export interface OrderPlan {
+interface OrderPlan {
   parts: Part[];
   /** If there is any, the order takes nothing. */
   faults: Fault[];
@@ -38,9 +38,11 @@ export function planOrder(
     if (isFault(sale)) faults.push(sale);
     else if (isFault(units)) faults.push(units);
     else if (!units) parts.push({ sku, quantity, location: null, sale });
-    else
-      for (const each of takeUnits(units, quantity))
+    else {
+      for (const each of takeUnits(units, quantity)) {
         parts.push({ sku, quantity: each.quantity, location: each.location, sale });
+      }
+    }
   }
   return { parts, faults };
 }

@@ -67,7 +67,7 @@ export type Step =
   | { kind: 'confirm'; items?: OrderLine[] }
   | { kind: 'extend'; ttlSeconds: number };
 
-export type StockRequest = KeyedRequest | Step;
+type StockRequest = KeyedRequest | Step;
 
 /** The lines that may take units on a sale's terms. */
 export function linesToSell(request: StockRequest): OrderLine[] {

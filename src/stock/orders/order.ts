@@ -10,7 +10,7 @@ export const PROGRESS = {
 export type FollowUpKind = keyof typeof PROGRESS;
 type Figure = (typeof PROGRESS)[FollowUpKind];
 
-export type OrderPart = Part & Record<Figure, number>;
+type OrderPart = Part & Record<Figure, number>;
 
 /**
  * A deduction or a confirmed reservation, under that id. It changes only under the row locks of all

@@ -44,27 +44,18 @@ export class RetentionJob {
 
   private async pass(mustStop: () => boolean): Promise<void> {
     const { database, settings } = this;
+    const keyDays = settings.STOCK_KEY_RETENTION_DAYS;
+    const packMinutes = settings.STOCK_PACK_AFTER_MINUTES;
+    const ledgerDays = settings.STOCK_LEDGER_RETENTION_DAYS;
     const skip = (id: number, err: unknown): void =>
       this.fail('An answer stays unpacked', { id, err });
     // Keys come first, so that nothing is packed only to be deleted.
-    await this.runTask(
-      'forgotten',
-      settings.STOCK_KEY_RETENTION_DAYS * DAY_MS,
-      mustStop,
-      (cutoff) => forgetKeys(database, cutoff),
-    );
-    await this.runTask(
-      'packed',
-      settings.STOCK_PACK_AFTER_MINUTES * MINUTE_MS,
-      mustStop,
-      (cutoff) => packReceipts(database, cutoff, skip),
-    );
-    await this.runTask(
-      'folded',
-      settings.STOCK_LEDGER_RETENTION_DAYS * DAY_MS,
-      mustStop,
-      (cutoff) => foldLedger(database, cutoff),
-    );
+    const tasks: [name: TaskName, ageMs: number, task: Task][] = [
+      ['forgotten', keyDays * DAY_MS, (cutoff) => forgetKeys(database, cutoff)],
+      ['packed', packMinutes * MINUTE_MS, (cutoff) => packReceipts(database, cutoff, skip)],
+      ['folded', ledgerDays * DAY_MS, (cutoff) => foldLedger(database, cutoff)],
+    ];
+    for (const [name, ageMs, task] of tasks) await this.runTask(name, ageMs, mustStop, task);
   }
 
   /** An age of 0 turns the task off. After a failure, the next pass goes on where this one ended. */
@@ -83,7 +74,7 @@ export class RetentionJob {
         rows += changed;
         this.totals.rows[name] += changed;
         if (mustStop() || performance.now() > endsAt) break;
-        // Resting as long as the step took leaves the more to sales, the busier the database is.
+        // It rests for as long as the step took, so it backs off when the database is busy.
         await sleep(performance.now() - stepStartedAt);
         stepStartedAt = performance.now();
       }

@@ -5,7 +5,14 @@ import { Problem } from '../../platform/problem.js';
 import type { Item } from '../item.js';
 import { skusOf } from '../part.js';
 import { findItems, insertItems } from '../store/items.js';
-import { deleteSale, findOverlaps, findSales, insertSale, updateSale } from '../store/sales.js';
+import {
+  deleteSale,
+  findOverlaps,
+  findSales,
+  insertSale,
+  readTime,
+  updateSale,
+} from '../store/sales.js';
 import type { Sale, SaleItem, SaleTerms } from './sale.js';
 
 /**
@@ -43,11 +50,10 @@ export class SaleRegistry {
     return after;
   }
 
-  async remove(tx: EntityManager, id: number): Promise<Sale> {
+  async remove(tx: EntityManager, id: number): Promise<void> {
     const sale = await this.lockSale(tx, id);
     if (await this.hasStarted(tx, sale)) throw started(id, 'To stop it, move its end.');
     await deleteSale(tx, id);
-    return sale;
   }
 
   private async lockSale(tx: EntityManager, id: number, moreSkus: string[] = []): Promise<Sale> {
@@ -69,8 +75,7 @@ export class SaleRegistry {
 
   /** To be asked under the SKUs' locks: the sale may start, and sell, while they are awaited. */
   private async hasStarted(tx: EntityManager, { startsAt }: Sale): Promise<boolean> {
-    const [{ now }] = await tx.query<[{ now: number }]>(`SELECT ${this.database.nowMs} AS now`);
-    return startsAt <= now;
+    return startsAt <= (await readTime(tx, this.database.nowMs));
   }
 }
 

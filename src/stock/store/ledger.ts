@@ -20,7 +20,7 @@ export const MOVEMENT_TYPES = [
 ] as const;
 
 /** SQL for a movement's location, which is null in most rows of `default`. */
-export const LOCATION = "COALESCE(location, 'default')";
+const LOCATION = "COALESCE(location, 'default')";
 
 /** What a movement does to the totals of a sale, and to those of a customer in it. */
 export interface SaleChange {
@@ -136,12 +136,11 @@ export async function findMovementOf(
   const [{ end }] = await db.query<[{ end: number }]>(
     'SELECT MAX(id) + 1 AS `end` FROM stock_movement',
   );
+  let low = afterId + 1;
+  let high = end;
   // The first try is at the start, where the row is if `afterId` is of the same operation.
-  for (
-    let [low, middle, high] = [afterId + 1, afterId + 1, end];
-    low < high;
-    middle = Math.floor((low + high) / 2)
-  ) {
+  let middle = low;
+  while (low < high) {
     // Rows of the other types carry the id of an earlier reservation.
     const [row] = await db.query<Found[]>(
       `SELECT id, operation_id AS operationId, reference
@@ -153,6 +152,7 @@ export async function findMovementOf(
     if (row?.operationId === operationId) return row;
     if (row && row.operationId < operationId) low = row.id + 1;
     else high = middle;
+    middle = Math.floor((low + high) / 2);
   }
   const balances = await db.query<unknown[]>(
     `SELECT 1 FROM stock_account a JOIN stock_movement m ON m.id = movement_id WHERE a.sku = ?

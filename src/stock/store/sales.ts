@@ -92,3 +92,9 @@ function insertItems(tx: EntityManager, id: number, items: SaleItem[]): Promise<
   });
   return insertRows(tx, 'stock_sale_item', rows);
 }
+
+/** The database's clock, by which sales start and end. */
+export async function readTime(db: EntityManager, nowMs: string): Promise<number> {
+  const [{ now }] = await db.query<[{ now: number }]>(`SELECT ${nowMs} AS now`);
+  return now;
+}

@@ -6,13 +6,13 @@ import * as store from '../../../catalog/categories/category-store.js';
 import type { CategoryRow } from '../../../catalog/categories/category.schemas.js';
 import { updatedEvents } from '../../../catalog/products/product-events.js';
 import { quote, quoteAll, type Findings } from '../findings.js';
-import type { Plan, Planner, ReadOptions } from '../plan.js';
+import type { Importer, Plan, Planner, ReadOptions } from '../plan.js';
 import { pathOf, type Entry } from './entries.js';
 import { readCategories } from './read-categories.js';
 import { compareTree, type StoredTree } from './tree-changes.js';
 
 @Injectable()
-export class CategoryImporter {
+export class CategoryImporter implements Importer {
   constructor(private readonly database: Database) {}
 
   async read(

@@ -4,7 +4,7 @@ import type { Header, Layout } from '../../reading/header.js';
 import { YES_OR_NO, type Row } from '../../reading/row.js';
 import { readTable } from '../../reading/table.js';
 import { quote, type Findings } from '../findings.js';
-import { pace } from '../pace.js';
+import { pace } from '../../pace.js';
 import { MAX_CATEGORIES, PathEntries, TOO_MANY_CATEGORIES, type Entry } from './entries.js';
 
 // The second names are those of gulimall's table.

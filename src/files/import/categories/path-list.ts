@@ -1,7 +1,7 @@
 import { categoryId } from '../../../catalog/categories/category.schemas.js';
 import { linesOf, MAX_ROWS, oneLine, TOO_MANY_ROWS } from '../../reading/text.js';
 import { quote, type Findings } from '../findings.js';
-import { pace } from '../pace.js';
+import { pace } from '../../pace.js';
 import { PathEntries, type Entry } from './entries.js';
 
 /** More than ten names of 255 characters can fill. */

@@ -1,7 +1,7 @@
 import type { CategoryRow } from '../../../catalog/categories/category.schemas.js';
 import { findFaults, MAX_DEPTH } from '../../../catalog/categories/tree-rules.js';
 import { quote, type Findings } from '../findings.js';
-import { pace } from '../pace.js';
+import { pace } from '../../pace.js';
 import type { Entry } from './entries.js';
 import { matchEntries, parentIdOf, placeOf } from './match-entries.js';
 import { NearMatches } from './near-matches.js';
@@ -11,7 +11,7 @@ export interface StoredTree {
   firstUnusedId: number;
 }
 
-export interface TreeChanges {
+interface TreeChanges {
   created: Map<Entry, CategoryRow>;
   updated: Map<Entry, CategoryRow>;
   removed: CategoryRow[];

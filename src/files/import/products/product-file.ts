@@ -1,7 +1,7 @@
 import type { Product } from '../../../catalog/products/product.schemas.js';
 import { slugify } from '../../../catalog/products/slug.js';
 import { quote, type Findings } from '../findings.js';
-import { pace } from '../pace.js';
+import { pace } from '../../pace.js';
 import type { List, NewList } from '../packed-list.js';
 import { hasOptions, optionsKey, type FileProduct } from './file-product.js';
 import { looksDerived } from './identity/derived.js';

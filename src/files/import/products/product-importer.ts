@@ -10,7 +10,7 @@ import { ProductStore, type ProductWrite } from '../../../catalog/products/produ
 import type { ProductData } from '../../../catalog/products/product.schemas.js';
 import { CategoryImporter } from '../categories/category-importer.js';
 import type { Findings } from '../findings.js';
-import { pace } from '../pace.js';
+import { pace } from '../../pace.js';
 import { listsFor, type List } from '../packed-list.js';
 import type { Importer, OnProgress, Plan, Planner, ReadOptions } from '../plan.js';
 import { batchesOf } from './batches.js';

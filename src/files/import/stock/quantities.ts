@@ -1,5 +1,4 @@
-import { z } from 'zod';
-import { MAX_QUANTITY } from '../../../stock/index.js';
+import { signedQuantity } from '../../../stock/index.js';
 import type { Row } from '../../reading/row.js';
 import type { QuantityField } from './layouts.js';
 
@@ -15,22 +14,20 @@ export interface Quantity {
   isNotStocked?: boolean;
 }
 
-const quantity = z.int().min(-MAX_QUANTITY).max(MAX_QUANTITY);
-
 /** For a cell of unsold units. Undefined if it is blank or bad. */
 export function unsoldIn<Field extends string>(
   row: Row<Field>,
   field: Field,
 ): Quantity | undefined {
   if (row.keyword(field) === 'not stocked') return { units: 0, isNotStocked: true };
-  const units = row.integer(field, quantity);
+  const units = row.integer(field, signedQuantity);
   return units === undefined ? undefined : { units };
 }
 
 /** For a file whose columns have the names and meanings of our API. */
 export function ownQuantityIn(row: Row<QuantityField>): Quantity | undefined {
   // It comes first, since a count of the shelves may be written beside an export's quantities.
-  const onShelf = row.integer('onShelf', quantity);
+  const onShelf = row.integer('onShelf', signedQuantity);
   if (onShelf !== undefined) return { units: onShelf, committed: 0 };
   const [given, onHand] = [unsoldIn(row, 'quantity'), unsoldIn(row, 'onHand')];
   if (given && onHand && given.units !== onHand.units) {

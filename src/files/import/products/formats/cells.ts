@@ -1,6 +1,6 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import { name as nameSchema } from '../../../../platform/schemas.js';
-import { MAX_QUANTITY } from '../../../../stock/index.js';
+import { signedQuantity } from '../../../../stock/index.js';
 import { MAX_DEPTH } from '../../../../catalog/categories/tree-rules.js';
 import { imageSchema, MAX_NAMES } from '../../../../catalog/products/product.schemas.js';
 import { productFields, variantFields } from '../../../../catalog/products/product.schemas.js';
@@ -9,8 +9,6 @@ import type { Row } from '../../../reading/row.js';
 import type { Numbered } from './layouts.js';
 
 // The cells that every kind of product file reads alike.
-
-const quantity = z.int().min(-MAX_QUANTITY).max(MAX_QUANTITY);
 
 /** A product's cells are read with no pause, so a list in one must be short. */
 const MAX_CELL_VALUES = 1000;
@@ -67,7 +65,7 @@ export function barcodeIn(row: Row<'barcode'>): string | null | undefined {
 }
 
 export function quantityIn(row: Row<'quantity'>): number | undefined {
-  return row.integer('quantity', quantity);
+  return row.integer('quantity', signedQuantity);
 }
 
 export function tagsIn(row: Row<'tags'>, tags: string[]): string[] | undefined {

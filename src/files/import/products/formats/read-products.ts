@@ -40,10 +40,10 @@ export async function readProducts(
   }
   const layout = isShopify ? SHOPIFY : OWN;
   const has = (field: VariantRowField): boolean => hasHeading(header, layout.columns[field]);
-  if (!has('name') && !has('slug') && !has('sku')) throw findings.refusal(header.line, NO_KEY);
   if (has('name') || has('slug')) {
     return readVariantRows(table(requiring(layout, header, ['slug', 'sku'])));
   }
+  if (!has('sku')) throw findings.refusal(header.line, NO_KEY);
   return readPriceList(table(requiring(withoutProductFields(layout), header, ['sku'])));
 }
 

@@ -1,12 +1,12 @@
 import { append } from '../../append.js';
 import { quote, type Findings } from '../../findings.js';
-import { pace } from '../../pace.js';
+import { pace } from '../../../pace.js';
 import type { WooField } from './layouts.js';
 import { PackedRows, type ProductTable } from './product-table.js';
 import { typeOf } from './woocommerce-cells.js';
 
 /** WooCommerce's export has a row for each product and one, anywhere, for each variation. */
-export interface Families {
+interface Families {
   rows: PackedRows<WooField>;
   /** The rows of the supported products. */
   products: number[];

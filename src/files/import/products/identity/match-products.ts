@@ -3,7 +3,7 @@ import { fold } from '../../../../catalog/products/fold.js';
 import type { Product } from '../../../../catalog/products/product.schemas.js';
 import { slugify, slugOf } from '../../../../catalog/products/slug.js';
 import { quote, quoteAll, type Findings } from '../../findings.js';
-import { pace } from '../../pace.js';
+import { pace } from '../../../pace.js';
 import { batchesOf } from '../batches.js';
 import { hasOtherId, type ProductFile, type ProductKey } from '../product-file.js';
 import type { SkuOwners, StoredCatalog } from '../stored-catalog.js';

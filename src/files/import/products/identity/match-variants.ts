@@ -4,7 +4,7 @@ import { optionsKey, type FileVariant } from '../file-product.js';
 import { valuesKey } from '../variant-lookup.js';
 import { derivedSku, looksDerived } from './derived.js';
 
-export interface VariantMatches {
+interface VariantMatches {
   /** The stored variant that each row is. A row that is not here is new. */
   found: Map<FileVariant, Variant>;
   /** The stored variants that no row is. */

@@ -1,6 +1,6 @@
 import type { Product, Variant } from '../../../../catalog/products/product.schemas.js';
 import { quote, type Findings } from '../../findings.js';
-import { pace } from '../../pace.js';
+import { pace } from '../../../pace.js';
 import { hasOptions, type FileProduct, type FileVariant } from '../file-product.js';
 import { lostLeadingZeros } from '../leading-zeros.js';
 import type { ProductFile } from '../product-file.js';

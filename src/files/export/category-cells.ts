@@ -1,32 +1,32 @@
 import type { CategoryRow } from '../../catalog/categories/category.schemas.js';
 import { MAX_DEPTH } from '../../catalog/categories/tree-rules.js';
-import { pace } from '../import/pace.js';
+import { pace } from '../pace.js';
 import { exactCell } from '../reading/marks.js';
 import { oneLine } from '../reading/text.js';
 import * as cells from './cells.js';
 
 /** Names the categories of products by their paths, which mean the same in another shop. */
-export class CategoryPaths {
+export class CategoryCells {
   private readonly byId = new Map<number | null, CategoryRow>();
   /** Categories that have a sibling with the same name. */
   private readonly namesakes = new Set<CategoryRow>();
 
-  static async of(categories: CategoryRow[]): Promise<CategoryPaths> {
-    const paths = new CategoryPaths();
+  static async of(categories: CategoryRow[]): Promise<CategoryCells> {
+    const result = new CategoryCells();
     const places = new Map<string, CategoryRow>();
     for (const category of categories) {
       const place = `${category.parentId}/${oneLine(category.name).toLowerCase()}`;
       const sibling = places.get(place);
-      if (sibling) paths.namesakes.add(sibling).add(category);
+      if (sibling) result.namesakes.add(sibling).add(category);
       places.set(place, category);
-      paths.byId.set(category.id, category);
+      result.byId.set(category.id, category);
       await pace();
     }
-    return paths;
+    return result;
   }
 
   /** The ids are given only where a path alone could mean two categories. */
-  cellsOf(ids: number[]): { categories: string; categoryIds: string } {
+  forProduct(ids: number[]): { categories: string; categoryIds: string } {
     // Direct SQL may have left a link to a category that is gone.
     const known = ids.filter((id) => this.byId.has(id));
     const paths = known.map((id) => this.pathTo(id));
