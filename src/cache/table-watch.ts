@@ -56,8 +56,7 @@ export class TableWatch {
    */
   currentUntil(stamp: Stamp): number | undefined {
     const { clock } = this;
-    // For its polling ahead.
-    clock.isFresh(performance.now());
+    clock.pollAhead(performance.now());
     return this.accepts(stamp, clock.now.version) ? clock.freshUntil : undefined;
   }
 

@@ -47,11 +47,17 @@ export class CacheClock {
 
   /** Whether a read may rely on the last poll. Reads poll ahead; an idle replica never polls. */
   isFresh(time: number): boolean {
-    const age = time - this.lastPollSentAt;
-    if (age > FRESHNESS_MS) return false;
-    // If this poll fails the window ends, and the next read polls and reports the error.
-    if (age > FRESHNESS_MS / 2 && !this.polling) this.poll().catch(() => undefined);
+    if (time > this.freshUntil) return false;
+    this.pollAhead(time);
     return true;
+  }
+
+  /** In the second half of a window, starts the next poll, so that steady reads never wait for one. */
+  pollAhead(time: number): void {
+    const age = time - this.lastPollSentAt;
+    if (age <= FRESHNESS_MS / 2 || age > FRESHNESS_MS || this.polling) return;
+    // If this poll fails the window ends, and the next read polls and reports the error.
+    this.poll().catch(() => undefined);
   }
 
   /** Learns of every write answered before now, and returns the version that a read must respect. */
