@@ -97,7 +97,7 @@ function withoutEmpty(given: object): object {
 
 export type SearchRequest = SearchQuery & { page: number };
 
-export const searchRequest: z.ZodType<SearchRequest> = z
+const request: z.ZodType<SearchRequest> = z
   .preprocess((query: object, context) => {
     const given = withoutEmpty(query);
     checkNames(given, context);
@@ -126,3 +126,5 @@ export const searchRequest: z.ZodType<SearchRequest> = z
       facetLimit: given.facetLimit,
     };
   });
+
+export const searchRequest = z.compile(request, { strict: true });
