@@ -47,11 +47,6 @@ export class SearchIndex {
     return this.tables.products.slotOf(id) !== undefined;
   }
 
-  /** Whether it is in the tree that the public sees. */
-  hasCategory(id: number): boolean {
-    return this.tables.categories.has(id);
-  }
-
   /** The revision of the last change that can alter the public lists of a category. */
   revisionOf(categoryId: number): number {
     return this.categoryRevisions.get(categoryId) ?? this.treeRevision;
@@ -137,19 +132,19 @@ export class SearchIndex {
   private write(slot: number, product: IndexedProduct, isNew: boolean): void {
     const { products, variants, skus, names, labels, categories } = this.tables;
     const oldName = isNew ? '' : products.headingOf(slot).name;
-    const oldLabels = isNew ? [] : products.labels.get(slot);
-    const oldOptions = isNew ? [] : variants.options.get(slot).filter((label) => label !== 0);
+    const oldLabels = isNew ? [] : this.tables.labelsOf(slot);
     const oldLinks = isNew ? [] : products.categories.get(slot);
     const oldLineage = categories.lineageOf(oldLinks);
 
-    const ownLabels = this.labelsOf(product);
+    const vendor = product.vendor ? labels.findOrAdd('vendor', product.vendor).number : 0;
+    const ownLabels = this.tagsAndAttributesOf(product);
     const options = product.variants.map(({ options }) =>
       Object.keys(options).map((name) => labels.findOrAdd(`option.${name}`, options[name]!).number),
     );
     const links = product.categoryIds.map((id) => labels.findOrAdd('category', id).number);
     const lineage = categories.lineageOf(links);
     const changes = [
-      products.set(slot, product, ownLabels, links),
+      products.set(slot, product, { vendor, labels: ownLabels, categories: links }),
       variants.set(slot, product.variants, options),
       skus.set(
         slot,
@@ -159,8 +154,8 @@ export class SearchIndex {
     names.replace(slot, oldName, product.name);
     labels.replace(
       slot,
-      oldLabels.concat(oldLinks, oldOptions),
-      ownLabels.concat(links, ...options),
+      oldLabels.concat(oldLinks),
+      ownLabels.concat(vendor || [], links, ...options),
     );
     categories.move(slot, oldLineage, lineage);
 
@@ -169,14 +164,14 @@ export class SearchIndex {
     for (const id of oldLineage.concat(lineage)) this.categoryRevisions.set(id, this.revision);
   }
 
-  private labelsOf({ vendor, tags, attributes }: IndexedProduct): number[] {
+  /** Their labels, each once. */
+  private tagsAndAttributesOf({ tags, attributes }: IndexedProduct): number[] {
     const numbers: number[] = [];
     const add = (facet: string, values: string[]): void => {
       for (const value of values) numbers.push(this.tables.labels.findOrAdd(facet, value).number);
     };
-    add('vendor', vendor ? [vendor] : []);
     add('tag', tags);
     for (const [name, values] of Object.entries(attributes)) add(`attribute.${name}`, values);
-    return numbers;
+    return [...new Set(numbers)];
   }
 }

@@ -1,3 +1,8 @@
+/** Some products, in whatever form they are kept. */
+export interface SlotSet {
+  addTo(set: Bitset): void;
+}
+
 /** A set of small integers, one bit each. It grows as they are added. */
 export class Bitset {
   constructor(public blocks: Int32Array = new Int32Array(0)) {}
@@ -26,22 +31,26 @@ export class Bitset {
   }
 
   /** Adds the first `count` of the items, which are in rising order. */
-  addAll(items: ArrayLike<number>, count = items.length): this {
+  addAll(items: ArrayLike<number>, count: number): void {
     // The highest first, so that the rest fit.
     if (count > 0) this.add(items[count - 1]!);
     const { blocks } = this;
     for (let at = 0; at < count; at++) blocks[items[at]! >> 5]! |= 1 << items[at]!;
-    return this;
   }
 
-  /** Changes this set. */
-  or({ blocks: other }: Bitset): this {
-    let { length } = other;
-    while (length > 0 && other[length - 1] === 0) length--;
-    if (length > this.blocks.length) this.grow(length);
+  addTo(set: Bitset): void {
     const { blocks } = this;
-    for (let at = 0; at < length; at++) blocks[at]! |= other[at]!;
-    return this;
+    let { length } = blocks;
+    while (length > 0 && blocks[length - 1] === 0) length--;
+    if (length > set.blocks.length) set.grow(length);
+    const other = set.blocks;
+    for (let at = 0; at < length; at++) other[at]! |= blocks[at]!;
+  }
+
+  *[Symbol.iterator](): Iterator<number> {
+    for (const [place, block] of this.blocks.entries()) {
+      for (let bits = block; bits !== 0; bits &= bits - 1) yield (place << 5) + lowestBitOf(bits);
+    }
   }
 
   private grow(length: number): void {

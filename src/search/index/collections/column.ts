@@ -1,19 +1,20 @@
 /** One number for each slot. */
-export class Column {
-  values = new Float64Array(0);
+export class Column<Values extends Float64Array | Int32Array = Float64Array> {
+  values: Values;
+
+  constructor(private readonly type: new (length: number) => Values) {
+    this.values = new type(0);
+  }
 
   /** True if the number was another before. */
   set(slot: number, value: number): boolean {
-    this.makeRoomFor(slot + 1);
+    if (slot >= this.values.length) {
+      const values = new this.type(slot + (slot >> 3) + 64);
+      values.set(this.values);
+      this.values = values;
+    }
     const isChanged = this.values[slot] !== value;
     this.values[slot] = value;
     return isChanged;
-  }
-
-  makeRoomFor(size: number): void {
-    if (size <= this.values.length) return;
-    const values = new Float64Array(size + (size >> 3) + 64);
-    values.set(this.values);
-    this.values = values;
   }
 }

@@ -1,13 +1,14 @@
 import quickselect from 'quickselect';
 
-/** An order of integers: by a key for each, which settles most comparisons without a call. */
+/** An order of integers: by two keys for each, which settle most comparisons without a call. */
 export interface Order {
   keys: Float64Array | Int32Array;
-  /** 1 for rising, -1 for falling. It applies to the keys alone. */
+  /** 1 for rising, -1 for falling. */
   sign: number;
-  breakTie: (a: number, b: number) => number;
-  /** If ties simply go by these further keys, with the same sign. */
-  tieKeys?: Float64Array;
+  tieKeys: Float64Array;
+  tieSign: number;
+  /** For those whose keys are both equal, if there can be any. */
+  breakTie?: (a: number, b: number) => number;
 }
 
 /**
@@ -20,8 +21,11 @@ export function firstOf(
   order: Order,
   skipped = 0,
 ): number[] {
-  const { keys, sign, breakTie, tieKeys } = order;
-  const compare = (a: number, b: number): number => sign * (keys[a]! - keys[b]!) || breakTie(a, b);
+  const { keys, sign, tieKeys, tieSign, breakTie } = order;
+  const compare = (a: number, b: number): number =>
+    sign * (keys[a]! - keys[b]!) ||
+    tieSign * (tieKeys[a]! - tieKeys[b]!) ||
+    (breakTie?.(a, b) ?? 0);
   if (items.length <= skipped || count === 0) return [];
 
   // Items are often nearly in order, or in its reverse. From the worse end, each would be gathered.
@@ -33,11 +37,7 @@ export function firstOf(
   for (let at = 0; at < items.length; at++) {
     const item = items[isBackwards ? items.length - 1 - at : at]!;
     const key = sign * keys[item]!;
-    if (key > lastKey) continue;
-    if (key === lastKey) {
-      const tie = tieKeys ? sign * (tieKeys[item]! - tieKeys[last]!) : breakTie(item, last);
-      if (tie > 0) continue;
-    }
+    if (key > lastKey || (key === lastKey && compare(item, last) > 0)) continue;
     if (best.push(item) < 2 * count) continue;
     splitAt(count - 1);
     best.length = count;

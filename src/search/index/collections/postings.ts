@@ -1,5 +1,4 @@
 import { Bitset } from './bitset.js';
-import { Candidates } from './candidates.js';
 import { SortedList } from './sorted-list.js';
 
 const SHORTEST_BITSET = 256;
@@ -36,8 +35,7 @@ export class Postings {
   }
 
   addTo(set: Bitset): void {
-    if (this.slots instanceof Bitset) set.or(this.slots);
-    else this.slots.addTo(set);
+    this.slots.addTo(set);
   }
 
   /** The two thresholds are apart, so that it does not change back and forth. */
@@ -48,7 +46,7 @@ export class Postings {
       slots.addTo((this.slots = new Bitset()));
     } else if (2 * length < slots.blocks.length) {
       this.slots = new SortedList();
-      for (const slot of Candidates.of(slots).toArray()) this.slots.add(slot);
+      for (const slot of slots) this.slots.add(slot);
     }
   }
 }

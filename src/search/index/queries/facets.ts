@@ -1,9 +1,9 @@
-import { DEFAULT_FACET_LIMIT, MAX_FACETS } from '../limits.js';
+import { MAX_FACETS } from '../limits.js';
 import type { Tables } from '../tables/tables.js';
 import type { Facets, FacetValue, SearchQuery } from '../types.js';
-import type { Selection } from './filters.js';
-import { LabelCounts } from './label-counts.js';
+import { facetValuesOf } from './facet-values.js';
 import { priceRangeOf } from './price-range.js';
+import type { Selection } from './selection.js';
 
 const ALWAYS_IN_ALL = ['category', 'vendor', 'tag', 'price'];
 
@@ -22,15 +22,16 @@ export interface Selections {
  */
 export function countFacets(tables: Tables, query: SearchQuery, from: Selections): Facets {
   const { facets: wanted = [] } = query;
+  if (wanted.length === 0) return {};
   const isFiltered = (facet: string): boolean => from.filtered.includes(facet);
   const isWanted = (facet: string): boolean => wanted === 'all' || wanted.includes(facet);
-  const others = (wanted === 'all' ? tables.labels.facets() : [...new Set(wanted)]).filter(
+  const others = (wanted === 'all' ? tables.labels.facetNames() : [...new Set(wanted)]).filter(
     (facet) => facet !== 'price' && !isFiltered(facet),
   );
 
-  const values = countValues(tables, query, from.result, others);
+  const values = facetValuesOf(tables, query, from.result, others);
   for (const facet of from.filtered.filter((each) => each !== 'price' && isWanted(each))) {
-    values.set(facet, countValues(tables, query, from.without(facet), [facet]).get(facet) ?? []);
+    values.set(facet, facetValuesOf(tables, query, from.without(facet), [facet]).get(facet) ?? []);
   }
   const names = wanted === 'all' ? namesOfAll(values, from.filtered) : wanted;
   const facets: Facets = {};
@@ -39,37 +40,6 @@ export function countFacets(tables: Tables, query: SearchQuery, from: Selections
     else facets.price = priceRangeOf(tables, isFiltered(facet) ? from.without(facet) : from.result);
   }
   return facets;
-}
-
-function countValues(
-  tables: Tables,
-  query: SearchQuery,
-  selection: Selection,
-  facets: string[],
-): Map<string, FacetValue[]> {
-  const values = new Map<string, FacetValue[]>();
-  if (facets.length === 0) return values;
-  const counts = new LabelCounts(tables, selection, facets);
-  const limit = query.facetLimit ?? DEFAULT_FACET_LIMIT;
-  const byFacet = counts.byFacet();
-  for (const facet of facets) {
-    const labels = byFacet.get(facet);
-    if (labels)
-      values.set(facet, counts.mostFrequent(labels, limit, chosenIn(tables, query, facet)));
-  }
-  return values;
-}
-
-/** What a page must show, however rare: a filter's own values, and a chosen category's children. */
-function chosenIn(
-  { labels, categories }: Tables,
-  query: SearchQuery,
-  facet: string,
-): ((label: number) => boolean) | undefined {
-  const values = facet === 'category' ? query.categoryIds : query.filters?.[facet];
-  if (!values) return undefined;
-  const chosen = new Set(values.map((value) => labels.find(facet, value)?.number));
-  return (label) => chosen.has(label) || chosen.has(categories.parentOf(label));
 }
 
 /** The four that every shop has, those with a filter, and then those with the highest counts. */

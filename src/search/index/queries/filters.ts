@@ -1,15 +1,9 @@
-import { Bitset } from '../collections/bitset.js';
+import { Bitset, type SlotSet } from '../collections/bitset.js';
 import type { Candidates } from '../collections/candidates.js';
-import type { Label } from '../tables/labels.js';
 import type { Tables } from '../tables/tables.js';
 import type { SearchQuery } from '../types.js';
+import { Selection } from './selection.js';
 import { VariantFilter } from './variant-filter.js';
-
-/** The products that pass some filters, and the test for those of their variants that do. */
-export interface Selection {
-  slots: Int32Array;
-  variants: VariantFilter;
-}
 
 export const isOption = (facet: string): boolean => facet.startsWith('option.');
 
@@ -48,31 +42,37 @@ export class Filters {
       conditions,
       options.map(([, labels]) => labels),
     );
-    return { slots: variants.narrow(candidates.toArray()), variants };
+    return new Selection(candidates, variants);
   }
 
   private addValues(facet: string, values: string[]): void {
-    const labels = values.flatMap((value) => this.tables.labels.find(facet, value) ?? []);
-    this.products.set(facet, productsWith(this.tables, labels));
+    const labels = [...new Set(values)].flatMap(
+      (value) => this.tables.labels.find(facet, value) ?? [],
+    );
+    this.products.set(
+      facet,
+      unionOf(
+        this.tables,
+        labels.map(({ products }) => products.slots),
+      ),
+    );
     const numbers = labels.map(({ number }) => number);
     if (isOption(facet)) this.optionLabels.set(facet, numbers);
   }
 }
 
-// These give the index's own set where there is one, so the caller must not change it.
-
-export function productsIn({ categories, scratch }: Tables, ids: number[]): Bitset {
-  const kept = ids.length === 1 && categories.keptProductsOf(ids[0]!);
-  if (kept) return kept;
-  const products = scratch.set();
-  for (const id of new Set(ids)) categories.addProductsTo(products, id);
-  return products;
+/** The caller must not change the set. */
+export function productsIn(tables: Tables, categoryIds: number[]): Bitset {
+  return unionOf(
+    tables,
+    [...new Set(categoryIds)].flatMap((id) => tables.categories.productsOf(id)),
+  );
 }
 
-function productsWith({ scratch }: Tables, labels: Label[]): Bitset {
-  const sole = labels.length === 1 && labels[0]!.products.slots;
-  if (sole instanceof Bitset) return sole;
-  const products = scratch.set();
-  for (const label of new Set(labels)) label.products.addTo(products);
-  return products;
+/** It may be one of the index's own sets. */
+function unionOf({ scratch }: Tables, sets: SlotSet[]): Bitset {
+  if (sets.length === 1 && sets[0] instanceof Bitset) return sets[0];
+  const union = scratch.set();
+  for (const set of sets) set.addTo(union);
+  return union;
 }

@@ -15,8 +15,7 @@ export interface Found {
 export function findWords(tables: Tables, query: string): Found {
   const found: Found = { products: tables.products.searchable, matches: [] };
   const corrections = new Map<string, string>();
-  // The longest is likely the rarest, and leaves the fewest SKUs to read for the others.
-  for (const word of wordsOf(query).sort((a, b) => b.text.length - a.text.length)) {
+  for (const word of rarestFirst(tables, wordsOf(query))) {
     let matches = matchWord(tables, word, found.products);
     let products = matches.products(found.products);
     if (products.isEmpty && matchesNothing(tables, word, matches, found)) {
@@ -33,6 +32,16 @@ export function findWords(tables: Tables, query: string): Found {
     found.correctedQuery = query.replace(/\S+/g, (typed) => corrections.get(typed) ?? typed);
   }
   return found;
+}
+
+/**
+ * The first leaves the fewest products to read for the others. It is a guess: the names with that
+ * very term, and for a short word the many that have it inside another.
+ */
+function rarestFirst({ names, products }: Tables, words: QueryWord[]): QueryWord[] {
+  const guessFor = ({ text }: QueryWord): number =>
+    names.vocabulary.countOwners(text) + products.size / 6 ** (text.length - 1);
+  return words.sort((a, b) => guessFor(a) - guessFor(b));
 }
 
 /** Of a word that matches none of the products found so far: whether it matches no others either. */

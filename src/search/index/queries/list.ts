@@ -61,7 +61,7 @@ function hasWords(tables: Tables, slot: number, words: string[]): boolean {
   const name = tables.products.nameKeys.getText(slot);
   const rest = words.filter((word) => !name.includes(word));
   if (rest.length === 0) return true;
-  const labels = [...tables.valuesOf(slot, 'vendor'), ...tables.valuesOf(slot, 'tag')];
+  const labels = [tables.vendorOf(slot) ?? '', ...tables.tagsOf(slot)];
   const keywords = fold([...labels, ...tables.skus.get(slot)].join(' '));
   return rest.every((word) => keywords.includes(word));
 }

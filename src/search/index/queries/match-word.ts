@@ -3,10 +3,18 @@ import type { Tables } from '../tables/tables.js';
 import { PENALTY } from '../text/match.js';
 import type { QueryWord } from '../text/words.js';
 import { Matches } from './matches.js';
+import { readPenalty } from './read-penalty.js';
+
+/** Reading so few products is quicker than looking up all that have a word. */
+const MAX_READ_PRODUCTS = 12;
 
 /** What a word matches as it was typed. Beyond `among`, some may be left out. */
 export function matchWord(tables: Tables, { text, parts }: QueryWord, among: Candidates): Matches {
-  const matches = new Matches(tables).addWord(text).addSkus(text, among);
+  const matches = new Matches(tables);
+  if (among.blockCount <= MAX_READ_PRODUCTS && among.count() <= MAX_READ_PRODUCTS) {
+    matches.addEach(among.toArray(), (slot) => readPenalty(tables, slot, text));
+  } else matches.addWord(text);
+  matches.addSkus(text, among);
   return parts.length > 0 ? addParts(tables, matches, parts, among, PENALTY.partOfWord) : matches;
 }
 
@@ -28,7 +36,7 @@ export function addParts(
     if (anywhere.isEmpty) return matches;
     inName = part.products(inName, worst);
   }
-  matches.with(PENALTY.partOfWord).addAll(inName.toArray());
-  matches.with(PENALTY.outsideName + PENALTY.partOfWord).addAll(anywhere.toArray());
+  matches.add(inName, PENALTY.partOfWord);
+  matches.add(anywhere, PENALTY.outsideName + PENALTY.partOfWord);
   return matches;
 }

@@ -1,5 +1,6 @@
-import type { Bitset } from '../collections/bitset.js';
+import type { Bitset, SlotSet } from '../collections/bitset.js';
 import type { Candidates } from '../collections/candidates.js';
+import { SortedList } from '../collections/sorted-list.js';
 import type { Tables } from '../tables/tables.js';
 import type { Term } from '../tables/vocabulary.js';
 import { NO_MATCH, PENALTY, penaltyOf } from '../text/match.js';
@@ -7,9 +8,9 @@ import { NO_MATCH, PENALTY, penaltyOf } from '../text/match.js';
 /** Many SKUs have a word of two letters, so they are not read just to rank what matches anyway. */
 const UNRANKED_IN_SKUS = 2;
 
-/** The products that one word matches, in a set for each penalty. A product may be in several. */
+/** The products that one word matches: for each penalty, the index's own sets. They may overlap. */
 export class Matches {
-  private readonly byPenalty = new Map<number, Bitset>();
+  private readonly byPenalty = new Map<number, SlotSet[]>();
 
   /** With `facets`, the labels of other facets do not match. */
   constructor(
@@ -17,12 +18,31 @@ export class Matches {
     private readonly facets?: string[],
   ) {}
 
+  add(products: SlotSet, penalty: number): void {
+    const sets = this.byPenalty.get(penalty);
+    if (sets) sets.push(products);
+    else this.byPenalty.set(penalty, [products]);
+  }
+
+  /** Adds each of these products with its own penalty, unless that is `NO_MATCH`. */
+  addEach(slots: Iterable<number>, penaltyFor: (slot: number) => number): this {
+    const lists = new Map<number, SortedList>();
+    for (const slot of slots) {
+      const penalty = penaltyFor(slot);
+      if (penalty === NO_MATCH) continue;
+      if (!lists.has(penalty)) lists.set(penalty, new SortedList());
+      lists.get(penalty)!.add(slot);
+    }
+    for (const [penalty, list] of lists) this.add(list, penalty);
+    return this;
+  }
+
   /** Adds those that have the word in their name or labels, with a penalty of at most `worst`. */
   addWord(word: string, worst = Number.MAX_VALUE): this {
     const { names, labels } = this.tables;
     if (word.length === 1) {
       for (const [penalty, products] of names.letters.find(word)) {
-        if (penalty <= worst) products.addTo(this.with(penalty));
+        if (penalty <= worst) this.add(products, penalty);
       }
     } else {
       for (const term of names.vocabulary.mayContain(word)) {
@@ -39,18 +59,17 @@ export class Matches {
 
   /** Takes a term of the names. */
   addNames({ owners }: Term, penalty: number): void {
-    owners.addTo(this.with(penalty));
+    this.add(owners, penalty);
   }
 
   /** Takes a term of the labels. A category's name also finds the products below it. */
   addLabels({ owners }: Term, penalty: number): void {
     const { labels, categories } = this.tables;
-    const set = this.with(penalty + PENALTY.outsideName);
     for (let at = 0; at < owners.length; at++) {
       const { facet, value, products } = labels.get(owners.items[at]!);
       if (this.facets && !this.facets.includes(facet)) continue;
-      if (facet === 'category') categories.addProductsTo(set, value as number);
-      else products.addTo(set);
+      const sets = facet === 'category' ? categories.productsOf(value as number) : [products];
+      for (const set of sets) this.add(set, penalty + PENALTY.outsideName);
     }
   }
 
@@ -59,46 +78,45 @@ export class Matches {
     const { skus } = this.tables;
     if (word.length === 1) {
       for (const [penalty, products] of skus.letters.find(word)) {
-        products.addTo(this.with(penalty + PENALTY.outsideName));
+        this.add(products, penalty + PENALTY.outsideName);
       }
       return this;
     }
-    const ranked = word.length === UNRANKED_IN_SKUS ? this.setsUpTo(Infinity) : [];
-    for (const slot of skus.mayContain(word, among)) {
-      if (ranked.some((set) => set.has(slot))) continue;
-      const penalty = penaltyOf(word, skus.terms[slot]!);
-      if (penalty !== NO_MATCH) this.with(penalty + PENALTY.outsideName).add(slot);
-    }
-    return this;
-  }
-
-  /** The set for one penalty, to add to. */
-  with(penalty: number): Bitset {
-    let products = this.byPenalty.get(penalty);
-    if (!products) this.byPenalty.set(penalty, (products = this.tables.scratch.set()));
-    return products;
+    const ranked = word.length === UNRANKED_IN_SKUS ? this.union() : undefined;
+    return this.addEach(skus.mayContain(word, among), (slot) =>
+      ranked?.has(slot) ? NO_MATCH : penaltyOf(word, skus.terms[slot]!) + PENALTY.outsideName,
+    );
   }
 
   /** Those `among` that have a penalty of at most `worst`. */
-  products(among: Candidates, worst = Infinity): Candidates {
-    return among.withinAny(this.setsUpTo(worst));
+  products(among: Candidates, worst?: number): Candidates {
+    return among.within(this.union(worst));
   }
 
-  /** Adds each product's least penalty to its sum, which is at its place in `slots`. */
+  /**
+   * Adds to each product's sum, which is at its place in `slots`, its least penalty. Each must
+   * match. A product pays for each step up to the next penalty until it is met.
+   */
   addPenalties(slots: Int32Array, sums: Int32Array): void {
-    const penalties = [...this.byPenalty.keys()].sort((a, b) => a - b);
-    const sets = penalties.map((penalty) => this.byPenalty.get(penalty)!.blocks);
-    for (let at = 0; at < slots.length; at++) {
-      const slot = slots[at]!;
-      let least = 0;
-      while (least < sets.length - 1 && !((sets[least]![slot >> 5]! >>> slot) & 1)) least++;
-      sums[at]! += penalties[least]!;
+    const met = this.tables.scratch.set();
+    let reached = 0;
+    for (const penalty of [...this.byPenalty.keys()].sort((a, b) => a - b)) {
+      if (penalty === 0) continue;
+      for (const set of this.byPenalty.get(reached) ?? []) set.addTo(met);
+      const { blocks } = met;
+      const step = penalty - reached;
+      for (let at = 0; at < slots.length; at++) {
+        sums[at]! += step * (~(blocks[slots[at]! >> 5]! >>> slots[at]!) & 1);
+      }
+      reached = penalty;
     }
   }
 
-  private setsUpTo(worst: number): Bitset[] {
-    const sets: Bitset[] = [];
-    for (const [penalty, products] of this.byPenalty) if (penalty <= worst) sets.push(products);
-    return sets;
+  private union(worst = Infinity): Bitset {
+    const union = this.tables.scratch.set();
+    for (const [penalty, sets] of this.byPenalty) {
+      if (penalty <= worst) for (const set of sets) set.addTo(union);
+    }
+    return union;
   }
 }

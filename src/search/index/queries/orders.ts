@@ -6,7 +6,7 @@ import type { ListRequest } from '../types.js';
 
 /** Ties go by id: rising, but falling where the keys do. */
 export function byKeys(ids: Float64Array, keys: Order['keys'], sign = 1): Order {
-  return { keys, sign, tieKeys: ids, breakTie: (a, b) => sign * (ids[a]! - ids[b]!) };
+  return { keys, sign, tieKeys: ids, tieSign: sign };
 }
 
 export function orderOf(products: Products, sort: ListRequest['sort'], prices: Column): Order {
@@ -24,7 +24,7 @@ export function orderOf(products: Products, sort: ListRequest['sort'], prices: C
       const { nameKeys: keys, namePrefixes } = products;
       const breakTie = (a: number, b: number): number =>
         compareName(keys, a, keys.values(b), keys.start(b), keys.end(b)) || ids[a]! - ids[b]!;
-      return { keys: namePrefixes.values, sign: 1, breakTie };
+      return { ...byKeys(namePrefixes.values, namePrefixes.values), breakTie };
     }
   }
 }

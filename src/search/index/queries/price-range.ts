@@ -1,7 +1,7 @@
 import { fromStoredPrice } from '../../../catalog/products/money.js';
 import type { Tables } from '../tables/tables.js';
 import type { PriceRange } from '../types.js';
-import type { Selection } from './filters.js';
+import type { Selection } from './selection.js';
 
 /** Of the variants that pass. Each end is written in the currency of the oldest product there. */
 export function priceRangeOf(tables: Tables, { slots, variants }: Selection): PriceRange {

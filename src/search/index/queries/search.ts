@@ -24,11 +24,10 @@ export function search(tables: Tables, query: SearchQuery): SearchResult {
           offset,
         );
   tables.products.headings.prefetch(page);
-  tables.products.labels.prefetch(page);
   tables.variants.prefetch(page);
 
   return {
-    total: result.slots.length,
+    total: result.size,
     items: page.map((slot) => cardOf(tables, slot)),
     facets: countFacets(tables, query, {
       result,
@@ -66,7 +65,7 @@ function cardOf(tables: Tables, slot: number): Card {
     id: tables.products.ids.values[slot]!,
     slug,
     name,
-    vendor: tables.valuesOf(slot, 'vendor')[0] ?? null,
+    vendor: tables.vendorOf(slot),
     image,
     currency,
     minPrice: shown(minPrice),

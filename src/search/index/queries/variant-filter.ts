@@ -1,3 +1,6 @@
+import type { Candidates } from '../collections/candidates.js';
+import type { Scratch } from '../collections/scratch.js';
+import type { Tally } from '../collections/tally.js';
 import type { Tables } from '../tables/tables.js';
 import { IN_STOCK, ON_SALE, type Variants } from '../tables/variants.js';
 import type { SearchQuery } from '../types.js';
@@ -7,15 +10,15 @@ export type VariantConditions = Pick<SearchQuery, 'minPrice' | 'maxPrice' | 'inS
 /** The conditions that one and the same variant must meet. */
 export class VariantFilter {
   readonly acceptsAll: boolean;
+  /** Whether it asks about price, stock or sales, of which postings know nothing. */
+  readonly testsOffer: boolean;
   /** Of each variant that `find` last found: its position, and where its labels begin in `options`. */
   readonly positions: number[] = [];
-  readonly optionStarts: number[] = [];
 
+  private readonly optionStarts: number[] = [];
   private readonly testsPrice: boolean;
-  private readonly testsOffer: boolean;
-  /** Whether it asks more than that a product has one option's value, which postings tell. */
-  private readonly narrows: boolean;
   private readonly variants: Variants;
+  private readonly scratch: Scratch;
   private readonly minPrice: number;
   private readonly maxPrice: number;
   private readonly testedFlags: number;
@@ -31,28 +34,45 @@ export class VariantFilter {
     options: number[][],
   ) {
     this.variants = variants;
+    this.scratch = scratch;
     this.minPrice = minPrice ?? -Infinity;
     this.maxPrice = maxPrice ?? Infinity;
     this.testedFlags = flagsOf(inStock !== undefined, onSale !== undefined);
     this.wantedFlags = flagsOf(inStock, onSale);
     this.optionCount = options.length;
     this.isWanted = scratch.zeros(labels.limit);
-    for (const label of options.flat()) this.isWanted[label] = 1;
+    for (const labels of options) for (const label of labels) this.isWanted[label] = 1;
     this.testsPrice = minPrice !== undefined || maxPrice !== undefined;
     this.testsOffer = this.testsPrice || this.testedFlags !== 0;
-    this.narrows = this.testsOffer || options.length > 1;
-    this.acceptsAll = !this.narrows && options.length === 0;
+    this.acceptsAll = !this.testsOffer && options.length === 0;
   }
 
-  /** Of products that have the options' values: those that have such a variant. It overwrites `slots`. */
-  narrow(slots: Int32Array): Int32Array {
-    if (!this.narrows) return slots;
-    this.variants.options.prefetch(slots);
-    let length = 0;
-    for (let at = 0; at < slots.length; at++) {
-      if (this.find(slots[at]!, 1) > 0) slots[length++] = slots[at]!;
+  /** Of products that have the options' values: those that have a variant that passes. */
+  narrow(products: Candidates): Candidates {
+    if (!this.testsOffer && this.optionCount < 2) return products;
+    const { irregular, options } = this.variants;
+    const doubtful = (this.testsOffer ? products : products.within(irregular)).toArray();
+    const failed = this.scratch.set();
+    options.prefetch(doubtful);
+    for (let at = 0; at < doubtful.length; at++) {
+      if (this.find(doubtful[at]!, 1) === 0) failed.add(doubtful[at]!);
     }
-    return slots.subarray(0, length);
+    return products.outside(failed);
+  }
+
+  /** Counts each product once for each option's value that a variant of it has, and passes with. */
+  countOptions(slots: Int32Array, tally: Tally): void {
+    const { options } = this.variants;
+    options.prefetch(slots);
+    for (let each = 0; each < slots.length; each++) {
+      const slot = slots[each]!;
+      const labels = options.values(slot);
+      for (let found = this.find(slot) - 1; found >= 0; found--) {
+        for (let at = this.optionStarts[found]!; labels[at] !== 0; at++) {
+          tally.addOnce(labels[at]!, slot);
+        }
+      }
+    }
   }
 
   /** Finds up to `most` of a product's variants that pass, and says how many. See `positions`. */

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { MAX_DEPTH } from '../../../catalog/categories/tree-rules.js';
-import { Bitset } from '../collections/bitset.js';
+import { Bitset, type SlotSet } from '../collections/bitset.js';
 import type { IndexedCategory } from '../types.js';
 import type { Label, Labels } from './labels.js';
 
@@ -13,7 +13,9 @@ const MAX_KEPT_SUBTREES = 128;
  * moving or renaming a category changes no product.
  */
 export class Categories {
+  /** By the label of a public category: that of its parent, and of its root. Otherwise 0. */
   private parents = new Int32Array(0);
+  private roots = new Int32Array(0);
   private rows = new Map<number, IndexedCategory>();
   private children = new Map<number | null, IndexedCategory[]>();
   private publicLabels = new Set<Label>();
@@ -41,40 +43,46 @@ export class Categories {
     return this.labels.find('category', id)?.isPublicCategory ?? false;
   }
 
-  /** The label of the category above this label's in the public tree, or 0. */
+  /** Whether this is the label of a category in the public tree. */
+  isPublic(label: number): boolean {
+    return this.rootOf(label) !== 0;
+  }
+
+  /** 0 if it is not public. */
+  rootOf(label: number): number {
+    return label < this.roots.length ? this.roots[label]! : 0;
+  }
+
+  /** The label of the category above a public one, or 0. */
   parentOf(label: number): number {
-    return label < this.parents.length ? this.parents[label]! : 0;
+    return this.parents[label]!;
   }
 
-  /** The products of a large subtree, if they are at hand. The caller must not change the set. */
-  keptProductsOf(id: number): Bitset | undefined {
-    return this.subtrees.get(id);
+  /** The ids of the public categories just below this one. */
+  childrenOf(id: number): number[] {
+    return (this.children.get(id) ?? []).map((child) => child.id).filter((each) => this.has(each));
   }
 
-  /** Adds the products in a public category, or below it, to the set. */
-  addProductsTo(set: Bitset, id: number): void {
-    const kept = this.keptProductsOf(id);
-    if (kept) return void set.or(kept);
+  /** The products in a public category or below it, in the index's own sets. */
+  productsOf(id: number): SlotSet[] {
+    const kept = this.subtrees.get(id);
+    if (kept) return [kept];
     const subtree = this.has(id) ? [id] : [];
     // The loop also visits what it appends.
-    for (const each of subtree) {
-      for (const child of this.children.get(each) ?? []) {
-        if (this.has(child.id)) subtree.push(child.id);
-      }
-    }
-    const products = subtree.length > LARGE_SUBTREE ? new Bitset() : set;
-    for (const each of subtree) this.labels.find('category', each)!.products.addTo(products);
-    if (products === set) return;
+    for (const each of subtree) for (const child of this.childrenOf(each)) subtree.push(child);
+    const sets = subtree.map((each) => this.labels.find('category', each)!.products.slots);
+    if (subtree.length <= LARGE_SUBTREE) return sets;
+    const products = new Bitset();
+    for (const set of sets) set.addTo(products);
     this.subtrees.set(id, products);
-    set.or(products);
+    return [products];
   }
 
   /** The ids of the public categories among these labels, and of all above them. */
   lineageOf(labels: number[]): number[] {
     const ids: number[] = [];
     for (const first of labels) {
-      if (!this.labels.get(first).isPublicCategory) continue;
-      for (let number = first; number !== 0; number = this.parentOf(number)) {
+      for (let number = first; this.isPublic(number); number = this.parentOf(number)) {
         ids.push(this.labels.get(number).value as number);
       }
     }
@@ -97,6 +105,7 @@ export class Categories {
     const before = this.publicLabels;
     this.publicLabels = new Set();
     this.parents = new Int32Array(this.labels.limit + this.rows.size);
+    this.roots = new Int32Array(this.parents.length);
     const visit = (parentId: number | null, parentLabel: number, depth: number): void => {
       for (const { id, name, visible } of this.children.get(parentId) ?? []) {
         if (!visible) continue;
@@ -105,6 +114,7 @@ export class Categories {
         this.labels.setText(label, name);
         this.publicLabels.add(label);
         this.parents[label.number] = parentLabel;
+        this.roots[label.number] = this.roots[parentLabel] || label.number;
         if (depth < MAX_DEPTH) visit(id, label.number, depth + 1);
       }
     };

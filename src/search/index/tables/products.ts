@@ -4,6 +4,7 @@ import { Bitset } from '../collections/bitset.js';
 import { Candidates } from '../collections/candidates.js';
 import { Column } from '../collections/column.js';
 import { PackedLists, PackedTexts } from '../collections/packed-lists.js';
+import type { Scratch } from '../collections/scratch.js';
 import type { IndexedProduct } from '../types.js';
 
 export type Heading = Pick<IndexedProduct, 'slug' | 'name' | 'image' | 'currency'>;
@@ -16,6 +17,13 @@ type StoredHeading = [
   image: string | null,
 ];
 
+/** A product's own labels, as `Products` keeps them. */
+export interface ProductLabels {
+  vendor: number;
+  labels: number[];
+  categories: number[];
+}
+
 /** As many as a number holds exactly. */
 const PREFIX_BYTES = 6;
 
@@ -24,14 +32,18 @@ const PREFIX_BYTES = 6;
  * its place in every column and set, and goes to another product when it is removed.
  */
 export class Products {
-  readonly ids = new Column();
-  /** The labels of its vendor, tags and attributes. */
+  readonly ids = new Column(Float64Array);
+  /** The label of its vendor, or 0. */
+  readonly vendors = new Column(Int32Array);
+  /** The labels of its tags and attributes, each once. */
   readonly labels = new PackedLists((length) => new Int32Array(length));
   /** The labels of the categories that it is linked to. */
   readonly categories = new PackedLists((length) => new Int32Array(length));
+  /** The label of its category if it has just one, or 0. It is quicker to count than a list. */
+  readonly soleCategories = new Column(Int32Array);
   /** What names are sorted by, and the first bytes of that as a number. */
   readonly nameKeys = new PackedTexts();
-  readonly namePrefixes = new Column();
+  readonly namePrefixes = new Column(Float64Array);
   readonly headings = new PackedTexts();
 
   private readonly isSearchable = new Bitset();
@@ -40,6 +52,8 @@ export class Products {
   private searchableNow?: Candidates;
   private readonly slots = new Map<number, number>();
   private readonly freeSlots: number[] = [];
+
+  constructor(private readonly scratch: Scratch) {}
 
   get size(): number {
     return this.slots.size;
@@ -52,7 +66,7 @@ export class Products {
 
   /** Both published and listed. */
   get searchable(): Candidates {
-    return (this.searchableNow ??= Candidates.of(this.isSearchable));
+    return (this.searchableNow ??= Candidates.of(this.isSearchable, this.scratch));
   }
 
   slotOf(id: number): number | undefined {
@@ -73,7 +87,11 @@ export class Products {
   }
 
   /** True if its name, labels or being searchable have changed. */
-  set(slot: number, product: IndexedProduct, labels: number[], categories: number[]): boolean {
+  set(
+    slot: number,
+    product: IndexedProduct,
+    { vendor, labels, categories }: ProductLabels,
+  ): boolean {
     const { slug, name, image, currency, published, listed } = product;
     this.firstImage ||= image ?? '';
     let shared = 0;
@@ -82,10 +100,12 @@ export class Products {
     this.headings.setText(slot, JSON.stringify(heading));
     const key = Buffer.from(truncate(fold(name), MAX_NAME_LENGTH));
     this.namePrefixes.set(slot, prefixOf(key));
+    this.soleCategories.set(slot, categories.length === 1 ? categories[0]! : 0);
     const isToggled = this.isSearchable.set(slot, published && listed);
     if (isToggled) this.searchableNow = undefined;
     return [
       this.nameKeys.set(slot, key),
+      this.vendors.set(slot, vendor),
       this.labels.set(slot, labels),
       this.categories.set(slot, categories),
       isToggled,

@@ -1,3 +1,4 @@
+import { Bitset } from '../collections/bitset.js';
 import { Column } from '../collections/column.js';
 import { PackedLists } from '../collections/packed-lists.js';
 import type { IndexedVariant } from '../types.js';
@@ -30,10 +31,15 @@ export class Variants {
   readonly flags = new PackedLists((length) => new Uint8Array(length));
   /** The labels of each variant's options, and after each variant a 0. */
   readonly options = new PackedLists((length) => new Int32Array(length));
+  /**
+   * The products that lack a variant for some combination of their options' values. Any other that
+   * has "Red" and has "Small" has them in one variant, so its postings can answer for its variants.
+   */
+  readonly irregular = new Bitset();
   /** Of each product, or 0 if it has no variants. */
-  readonly lowestPrices = new Column();
-  readonly highestPrices = new Column();
-  readonly lowestRegularPrices = new Column();
+  readonly lowestPrices = new Column(Float64Array);
+  readonly highestPrices = new Column(Float64Array);
+  readonly lowestRegularPrices = new Column(Float64Array);
 
   sales: SaleTerms = { prices: new Map(), withheld: new Set() };
 
@@ -49,6 +55,7 @@ export class Variants {
     const prices = variants.map(({ price }) => price);
     const compareAt = variants.map(({ compareAtPrice }) => compareAtPrice ?? NO_PRICE);
     this.options.set(slot, options);
+    this.irregular.set(slot, !hasEveryCombination(variants, optionLabels));
     this.regularPrices.set(slot, prices);
     this.compareAtPrices.set(slot, compareAt.some((price) => price !== NO_PRICE) ? compareAt : []);
     this.prices.set(slot, prices);
@@ -125,4 +132,24 @@ export class Variants {
 
 function lowestOf(prices: number[]): number {
   return prices.reduce((a, b) => Math.min(a, b), prices[0] ?? 0);
+}
+
+function hasEveryCombination(variants: IndexedVariant[], optionLabels: number[][]): boolean {
+  if (variants.length <= 1) return true;
+  const names = Object.keys(variants[0]!.options);
+  if (optionLabels.some((labels) => labels.length !== names.length)) return false;
+  // Each variant's combination, as a number with one digit for each option.
+  const combinations = variants.map(() => 0);
+  let possible = 1;
+  for (const name of names) {
+    const values = new Map<string, number>();
+    for (const [at, { options }] of variants.entries()) {
+      if (!Object.hasOwn(options, name)) return false;
+      const value = options[name]!;
+      if (!values.has(value)) values.set(value, values.size);
+      combinations[at]! += possible * values.get(value)!;
+    }
+    possible *= values.size;
+  }
+  return new Set(combinations).size === possible;
 }

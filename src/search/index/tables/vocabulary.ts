@@ -29,6 +29,10 @@ export class Vocabulary {
     for (const text of after) (this.byText.get(text) ?? this.learn(text)).owners.add(owner);
   }
 
+  countOwners(text: string): number {
+    return this.byText.get(text)?.owners.length ?? 0;
+  }
+
   mayContain(word: string): Term[] {
     return this.grams.mayContain(word).map((number) => this.terms.get(number));
   }
