@@ -32,6 +32,19 @@ export function outages(shop: ConsoleShop) {
     await textOf(search, `${STATE}, .stale`).toEqual(['Live']);
   });
 
+  it('says what a degraded replica lacks, why, and what to do', async () => {
+    const page = await shop.openAsAdmin('#cluster');
+    shop.databaseLink.cut();
+    onTestFinished(() => shop.databaseLink.heal());
+    await textOf(page, '.replica:first-child :is(.badge, .notice)').toEqual([
+      'Degraded: database',
+      'The server does not answer. Check that it runs, and that DATABASE_URL leads to it.',
+    ]);
+
+    shop.databaseLink.heal();
+    await textOf(page, HEALTH).toEqual(['Healthy', 'Healthy']);
+  });
+
   it('marks a frozen replica as stale, leaves a gap in its plots, and says when it waits', async () => {
     const page = await shop.openAsAdmin('#cluster');
     const frozen = shop.cluster.replicas[1]!;

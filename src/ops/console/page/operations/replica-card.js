@@ -21,7 +21,7 @@ export function ReplicaCard({ history: { report, heardAt, samples }, tops, now }
       </div>
     `;
   };
-  const problem = ({ cause, fix }) => html`<p class="notice warning">${cause} ${fix}</p>`;
+  const problem = ({ cause, fix }) => html`<p class="notice warning">${cause}. ${fix}.</p>`;
   return html`
     <li class="card replica ${isSilent ? 'silent' : ''}">
       <header>
@@ -41,7 +41,7 @@ export function ReplicaCard({ history: { report, heardAt, samples }, tops, now }
 
 function Health({ degraded, shedding, search }) {
   const warning = (text) => html`<${Badge} tone="warning">${text}<//>`;
-  if (degraded.length > 0) return warning(`No ${degraded.join(', no ')}`);
+  if (degraded.length > 0) return warning(`Degraded: ${degraded.join(', ')}`);
   if (shedding) return warning(`Overloaded: ${shedding.join(', ')}`);
   if (search?.state === 'building') return warning('Building its search index');
   return html`<${Badge} tone="good">Healthy<//>`;
