@@ -6,10 +6,8 @@ export interface WrkOptions {
   seconds: number;
   /** Defaults to 64. */
   connections?: number;
-  /** Defaults to 1. */
-  threads?: number;
   headers?: Record<string, string>;
-  /** Lua that defines `request()` or `init(args)`. The global `thread_id` counts from 1. */
+  /** Lua that defines `request()` or `init(args)`. */
   script?: string;
   /** Count answers by status. wrk then copies every body, so leave it off for large ones. */
   countStatuses?: boolean;
@@ -20,8 +18,6 @@ export interface WrkResult {
   perSecond: number;
   p50Ms: number;
   p99Ms: number;
-  maxMs: number;
-  bytes: number;
   /** Answers with a status of 400 or more. */
   refused: number;
   /** Failures to connect, read or write, and timeouts. */
@@ -31,25 +27,23 @@ export interface WrkResult {
 }
 
 const REPORT = `
-local threads = {}
+local thread
 statuses = {}
 
-function setup(thread)
-  table.insert(threads, thread)
-  thread:set("thread_id", #threads)
+function setup(only_thread)
+  thread = only_thread
 end
 
 function done(summary, latency)
-  local totals, pairs_json, errors = {}, {}, summary.errors
-  for _, thread in ipairs(threads) do
-    for status, n in pairs(thread:get("statuses")) do totals[status] = (totals[status] or 0) + n end
+  local pairs_json, errors = {}, summary.errors
+  for status, n in pairs(thread:get("statuses")) do
+    table.insert(pairs_json, string.format('"%s":%d', status, n))
   end
-  for status, n in pairs(totals) do table.insert(pairs_json, string.format('"%s":%d', status, n)) end
   print(string.format(
-    'RESULT {"requests":%d,"perSecond":%f,"p50Ms":%f,"p99Ms":%f,"maxMs":%f,"bytes":%.0f,' ..
+    'RESULT {"requests":%d,"perSecond":%f,"p50Ms":%f,"p99Ms":%f,' ..
     '"refused":%d,"socketErrors":%d,"statuses":{%s}}',
     summary.requests, summary.requests / summary.duration * 1e6,
-    latency:percentile(50) / 1e3, latency:percentile(99) / 1e3, latency.max / 1e3, summary.bytes,
+    latency:percentile(50) / 1e3, latency:percentile(99) / 1e3,
     errors.status, errors.connect + errors.read + errors.write + errors.timeout,
     table.concat(pairs_json, ",")))
 end`;
@@ -61,13 +55,13 @@ function response(status)
 end`;
 
 export async function wrk(url: string, options: WrkOptions): Promise<WrkResult> {
-  const { seconds, connections = 64, threads = 1, headers = {}, script = '' } = options;
+  const { seconds, connections = 64, headers = {}, script = '' } = options;
   const folder = tempFolder('wrk');
   const file = join(folder.path, 'script.lua');
   try {
     await writeFile(file, [REPORT, options.countStatuses ? COUNT_STATUSES : '', script].join('\n'));
     const output = await run(await programPath('wrk'), [
-      ...[`-t${threads}`, `-c${connections}`, `-d${Math.ceil(seconds)}s`, '-s', file],
+      ...['-t1', `-c${connections}`, `-d${Math.ceil(seconds)}s`, '-s', file],
       // wrk leaves answers slower than its timeout out of the latencies, which would flatter p99.
       ...['--timeout', '30s'],
       ...Object.entries(headers).flatMap(([name, value]) => ['-H', `${name}: ${value}`]),
