@@ -42,6 +42,8 @@ export function merchant(shop: ConsoleShop) {
       like(/ transfer .* -20 /),
       like(/ \+50 /),
     ]);
+    await page.evaluate('location.hash = "sku"');
+    await textOf(page, 'h1').toEqual(['No such SKU']);
   });
 
   it('schedules a flash sale, watches it sell, and ends it', async () => {

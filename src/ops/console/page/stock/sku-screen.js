@@ -10,7 +10,12 @@ import { Table } from '../ui/table.js';
 import { LEVEL_COLUMNS, useLocationNames } from './levels.js';
 
 export function SkuScreen({ query }) {
-  const [sku, cursor] = [query.get('sku') ?? '', query.get('cursor')];
+  const sku = query.get('sku');
+  if (!sku) return html`<${Heading} title="No such SKU" note="Open one from the Stock screen." />`;
+  return html`<${Sku} sku=${sku} cursor=${query.get('cursor')} />`;
+}
+
+function Sku({ sku, cursor }) {
   const item = useLive(`stock/items/${encodeURIComponent(sku)}`);
   const ledger = useLive(withQuery('stock/movements', { sku, cursor, sort: 'newest' }));
   const product = useProductsOf([sku]).get(sku);
