@@ -7,7 +7,7 @@ import { type Context, percentile, type Row } from '../support/index.js';
 import { outboxEmpties, readPage } from './reader.js';
 
 export const SAMPLES = 150;
-export const IMPORTED = 100_000;
+const IMPORTED = 100_000;
 
 async function sellOne({ replicas, serviceToken }: Cluster, replica: number): Promise<void> {
   const response = await fetch(`${replicas[replica % replicas.length]!.url}/stock/deductions`, {

@@ -23,9 +23,8 @@ and no setting of that file protects it in a failover.
 The tries for 1,000 units go through nginx, in runs of wrk of ${BURST_SECONDS} s each until 100,000 are answered, and the p99 is
 that of the worst run. Another client asks for the menu every ${REQUEST_EVERY_MS} ms. The run ends with \`audit\`.
 
-The rates are bound by the processors. A plain order takes about 0.23 ms in the replicas and 0.10 ms in the database. A sale
-adds about 0.05 ms to each, as it also reads and writes the customer's total. A refusal takes 0.04 ms in the database, but still
-0.19 ms in the replicas, whose profile is flat: socket writes are 17% of it, garbage collection 9%, and Fastify and validation 9%.
+The rates are bound by the processors. A sale order also reads and writes the customer's total. A refusal
+spares the database most of its work, but a replica still parses, checks and answers it.
 The menu waits its turn in the same busy processes.`;
 
 const SYNCED = ['--appendonly', 'yes', '--appendfsync', 'always'];

@@ -23,8 +23,8 @@ A latency is that of the replica that did worst. While holds expire, the other o
 200 a second at most. The run ends with \`audit\`.
 
 The baselines wait for a commit on every order, and the service is bound by the processors, so those
-ratios rise with more cores or a slower disk. A replica's profile is flat: socket writes are 14% of it,
-the MySQL driver 9%, Fastify and validation 10%, garbage collection 4% and async context 4%. Carts that
+ratios rise with more cores or a slower disk. Unlike 0.1.0, each order also goes to the feed, whose cost is under
+[Events](#events-and-bulk-edits). Carts that
 share SKUs are committed one batch after another, so their rate is bound by how fast one database
 thread gets through a batch, while carts drawn evenly use every core.`;
 

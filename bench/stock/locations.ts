@@ -25,7 +25,7 @@ async function count(shop: Shop, first: number, lineOf: (n: number) => object): 
   return performance.now() - start;
 }
 
-export async function seedLocations(shop: Shop): Promise<void> {
+async function seedLocations(shop: Shop): Promise<void> {
   for (const [priority, location] of LOCATIONS.entries()) {
     if (location !== 'default') {
       const body = { code: location, name: location, priority };
