@@ -12,10 +12,13 @@ const MAX_WAITING = 5000;
 /**
  * Keeps queries of the index, which never yield, from taking the event loop. An order needs several
  * turns of the loop, and would otherwise wait in each for every query that had arrived.
+ *
+ * The queries of one turn run back to back at its end. That is quicker than running each between
+ * the parsing and the writing of HTTP, which push the index out of the processor's cache.
  */
 export class TimeSlices {
-  private usedMs = 0;
-  private isEnding = false;
+  /** A slice is due or running, or the pause after one has not ended. */
+  private isBusy = false;
   /** For each waiting query, the function that runs it or refuses it. */
   private readonly waiting = new Set<() => void>();
 
@@ -23,46 +26,37 @@ export class TimeSlices {
 
   /** Rejects with a 503 if it cannot begin in time. */
   run<T>(query: () => T): Promise<T> {
+    if (this.waiting.size >= MAX_WAITING) return Promise.reject(this.shed());
     return new Promise((resolve, reject: (error: Error) => void) => {
       const giveUpAt = performance.now() + MAX_WAIT_MS;
-      const start = (): void => {
+      this.waiting.add(() => {
         try {
           if (performance.now() > giveUpAt) throw this.shed();
-          resolve(this.timed(query));
+          resolve(query());
         } catch (error) {
           reject(error as Error);
         }
-      };
-      if (this.usedMs < SLICE_MS) start();
-      else if (this.waiting.size < MAX_WAITING) this.waiting.add(start);
-      else reject(this.shed());
+      });
+      if (!this.isBusy) detached(() => this.scheduleSlice());
     });
   }
 
-  private timed<T>(query: () => T): T {
-    if (!this.isEnding) detached(() => setImmediate(() => this.endSlice()));
-    this.isEnding = true;
+  private scheduleSlice(): void {
+    this.isBusy = this.waiting.size > 0;
+    if (this.isBusy) setImmediate(() => this.runSlice());
+  }
+
+  private runSlice(): void {
     const startedAt = performance.now();
-    try {
-      return query();
-    } finally {
-      this.usedMs += performance.now() - startedAt;
-    }
-  }
-
-  private endSlice(): void {
-    if (this.usedMs > LONG_SLICE_MS) setTimeout(() => this.beginSlice(), this.usedMs);
-    else this.beginSlice();
-  }
-
-  private beginSlice(): void {
-    this.isEnding = false;
-    this.usedMs = 0;
+    let usedMs = 0;
     for (const start of this.waiting) {
-      if (this.usedMs >= SLICE_MS) return;
       this.waiting.delete(start);
       start();
+      usedMs = performance.now() - startedAt;
+      if (usedMs >= SLICE_MS) break;
     }
+    if (usedMs > LONG_SLICE_MS) setTimeout(() => this.scheduleSlice(), usedMs);
+    else this.scheduleSlice();
   }
 
   private shed(): Problem {

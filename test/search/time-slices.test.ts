@@ -22,6 +22,8 @@ afterEach(() => {
 it('runs a few queries in each turn of the event loop, and passes on their errors', async () => {
   const queries = Array.from({ length: 7 }, () => costing(2));
   const failing = slices.run(() => JSON.parse('{'));
+  expect(now).toBe(0);
+  vi.runOnlyPendingTimers();
   expect(now).toBe(6);
   vi.runOnlyPendingTimers();
   expect(now).toBe(12);
