@@ -1,4 +1,4 @@
-import quickselect from 'quickselect';
+import { partialSort } from './partial-sort.js';
 
 /** An order of integers: by two keys for each, which settle most comparisons without a call. */
 export interface Order {
@@ -31,7 +31,6 @@ export function firstOf(
   // Items are often nearly in order, or in its reverse. From the worse end, each would be gathered.
   const isBackwards = compare(items[0]!, items[items.length - 1]!) > 0;
   const best: number[] = [];
-  const splitAt = (place: number): void => quickselect(best, place, 0, best.length - 1, compare);
   let last = -1;
   let lastKey = Infinity;
   for (let at = 0; at < items.length; at++) {
@@ -39,15 +38,11 @@ export function firstOf(
     const key = sign * keys[item]!;
     if (key > lastKey || (key === lastKey && compare(item, last) > 0)) continue;
     if (best.push(item) < 2 * count) continue;
-    splitAt(count - 1);
+    partialSort(best, count - 1, count, compare);
     best.length = count;
     last = best[count - 1]!;
     lastKey = sign * keys[last]!;
   }
-  if (best.length > count) {
-    splitAt(count - 1);
-    best.length = count;
-  }
-  if (skipped > 0) splitAt(skipped);
-  return best.slice(skipped).sort(compare);
+  partialSort(best, skipped, count, compare);
+  return best.slice(skipped, count);
 }
