@@ -43,6 +43,28 @@ export class Candidates {
     return this.masked(set.blocks, -1);
   }
 
+  /** Those that are missing from at most one of the sets. */
+  withinAllButOne(sets: Bitset[]): Candidates {
+    if (sets.length < 2) return this;
+    const { blocks, scratch } = this;
+    const kept = scratch.take(blocks.length);
+    let length = 0;
+    for (let at = 0; at < blocks.length; at += 2) {
+      const place = blocks[at]!;
+      let inAll = blocks[at + 1]!;
+      let inAllButOne = inAll;
+      for (const { blocks: mask } of sets) {
+        const bits = place < mask.length ? mask[place]! : 0;
+        inAllButOne = (inAllButOne & bits) | inAll;
+        inAll &= bits;
+      }
+      if (inAllButOne === 0) continue;
+      kept[length++] = place;
+      kept[length++] = inAllButOne;
+    }
+    return new Candidates(scratch.shorten(kept, length), scratch);
+  }
+
   /** The set must have room for every slot. */
   addTo({ blocks: other }: Bitset): void {
     const { blocks } = this;
@@ -87,10 +109,9 @@ export class Candidates {
     for (let at = 0; at < blocks.length; at += 2) {
       const place = blocks[at]!;
       const bits = blocks[at + 1]! & ((place < mask.length ? mask[place]! : 0) ^ flipped);
-      // Written in any case, and kept only if it has any: a branch would often be mispredicted.
-      kept[length] = place;
-      kept[length + 1] = bits;
-      length += ((bits | -bits) >>> 31) << 1;
+      if (bits === 0) continue;
+      kept[length++] = place;
+      kept[length++] = bits;
     }
     return new Candidates(scratch.shorten(kept, length), scratch);
   }

@@ -19,7 +19,7 @@ export class Scratch {
   reset(slotLimit: number, labelLimit: number): void {
     this.used = 0;
     this.blocksPerSet = (slotLimit + 31) >> 5;
-    const wanted = 48 * this.blocksPerSet + 3 * labelLimit;
+    const wanted = 48 * this.blocksPerSet + labelLimit;
     if (this.memory.length < wanted) this.memory = new Int32Array(wanted + (wanted >> 3));
   }
 

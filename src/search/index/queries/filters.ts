@@ -29,6 +29,11 @@ export class Filters {
     return [...this.products.keys(), ...(hasPrice ? ['price'] : [])];
   }
 
+  /** Leaves out those that no selection has, whichever one filter it goes without. */
+  narrow(candidates: Candidates): Candidates {
+    return candidates.withinAllButOne([...this.products.values()]);
+  }
+
   /** Applies them all, but for that of the facet `except`. */
   select(candidates: Candidates, except?: string): Selection {
     for (const [facet, passing] of this.products)

@@ -3,7 +3,7 @@ import type { Tables } from '../tables/tables.js';
 import { PENALTY } from '../text/match.js';
 import type { QueryWord } from '../text/words.js';
 import { Matches } from './matches.js';
-import { readPenalty } from './read-penalty.js';
+import { penaltyReader } from './read-penalty.js';
 
 /** Reading so few products is quicker than looking up all that have a word. */
 const MAX_READ_PRODUCTS = 12;
@@ -12,7 +12,7 @@ const MAX_READ_PRODUCTS = 12;
 export function matchWord(tables: Tables, { text, parts }: QueryWord, among: Candidates): Matches {
   const matches = new Matches(tables);
   if (among.blockCount <= MAX_READ_PRODUCTS && among.count() <= MAX_READ_PRODUCTS) {
-    matches.addEach(among.toArray(), (slot) => readPenalty(tables, slot, text));
+    matches.addEach(among.toArray(), penaltyReader(tables, text));
   } else matches.addWord(text);
   matches.addSkus(text, among);
   return parts.length > 0 ? addParts(tables, matches, parts, among, PENALTY.partOfWord) : matches;

@@ -98,10 +98,11 @@ export class Matches {
    * match. A product pays for each step up to the next penalty until it is met.
    */
   addPenalties(slots: Int32Array, sums: Int32Array): void {
+    const penalties = [...this.byPenalty.keys()].filter((penalty) => penalty > 0);
+    if (penalties.length === 0) return;
     const met = this.tables.scratch.set();
     let reached = 0;
-    for (const penalty of [...this.byPenalty.keys()].sort((a, b) => a - b)) {
-      if (penalty === 0) continue;
+    for (const penalty of penalties.sort((a, b) => a - b)) {
       for (const set of this.byPenalty.get(reached) ?? []) set.addTo(met);
       const { blocks } = met;
       const step = penalty - reached;

@@ -9,8 +9,8 @@ import type { Matches } from './matches.js';
 import { byKeys, orderOf } from './orders.js';
 
 export function search(tables: Tables, query: SearchQuery): SearchResult {
-  const { products, matches, correctedQuery } = findWords(tables, query.q ?? '');
   const filters = new Filters(tables, query);
+  const { products, matches, correctedQuery } = findWords(tables, query.q ?? '', filters);
   const result = filters.select(products);
 
   const { sort, offset, limit } = query;
@@ -45,9 +45,10 @@ function mostRelevant(
   words: Matches[],
   { offset, limit }: SearchQuery,
 ): number[] {
+  if (slots.length < 2) return [...slots].slice(offset, offset + limit);
   const penalties = scratch.zeros(slots.length);
   for (const matches of words) matches.addPenalties(slots, penalties);
-  const places = scratch.zeros(slots.length);
+  const places = scratch.take(slots.length);
   const ids = new Float64Array(slots.length);
   for (let at = 0; at < slots.length; at++) {
     places[at] = at;

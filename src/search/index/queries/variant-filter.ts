@@ -1,3 +1,4 @@
+import { Bitset } from '../collections/bitset.js';
 import type { Candidates } from '../collections/candidates.js';
 import type { Scratch } from '../collections/scratch.js';
 import type { Tally } from '../collections/tally.js';
@@ -23,8 +24,8 @@ export class VariantFilter {
   private readonly maxPrice: number;
   private readonly testedFlags: number;
   private readonly wantedFlags: number;
-  /** By label: 1 if a filter on an option accepts it. */
-  private readonly isWanted: Int32Array;
+  /** Those that a filter on an option accepts. */
+  private readonly wantedLabels: Bitset;
   private readonly optionCount: number;
 
   /** `options` has, for each option that is filtered, the labels that it accepts. */
@@ -40,8 +41,9 @@ export class VariantFilter {
     this.testedFlags = flagsOf(inStock !== undefined, onSale !== undefined);
     this.wantedFlags = flagsOf(inStock, onSale);
     this.optionCount = options.length;
-    this.isWanted = scratch.zeros(labels.limit);
-    for (const labels of options) for (const label of labels) this.isWanted[label] = 1;
+    const wanted = new Bitset(scratch.zeros((labels.limit + 31) >> 5));
+    for (const labels of options) for (const label of labels) wanted.add(label);
+    this.wantedLabels = wanted;
     this.testsPrice = minPrice !== undefined || maxPrice !== undefined;
     this.testsOffer = this.testsPrice || this.testedFlags !== 0;
     this.acceptsAll = !this.testsOffer && options.length === 0;
@@ -85,7 +87,7 @@ export class VariantFilter {
       const start = at;
       // A variant has one value for each option, so it is enough to count those that are wanted.
       let wanted = 0;
-      for (; labels[at] !== 0; at++) wanted += this.isWanted[labels[at]!]!;
+      for (; labels[at] !== 0; at++) if (this.wantedLabels.has(labels[at]!)) wanted++;
       if (wanted < this.optionCount || (this.testsOffer && !this.hasOffer(slot, position)))
         continue;
       this.positions[count] = position;

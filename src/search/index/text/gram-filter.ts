@@ -8,9 +8,8 @@ const MAX_ROWS_READ = 12;
 
 /**
  * Says which of many numbered texts may contain a word, without reading them. Each n-gram of one to
- * three letters hashes to one of some hundred rows, and a row has a bit for each text with such an n-gram:
- * a Bloom filter for each text, stored by bit. It may name a text wrongly
- * but never misses one.
+ * three letters hashes to one of some hundred rows, and a row has a bit for each text with such an
+ * n-gram: a Bloom filter for each text, stored by bit. It may name a text wrongly but never misses one.
  */
 export class GramFilter {
   /** All rows have as many blocks, of 32 texts each. */
@@ -51,14 +50,23 @@ export class GramFilter {
     const rows = this.rowsNeededFor(word);
     if (!rows) return numbers;
     const [first, second = first, third = first] = rows;
-    const count = among?.blockCount ?? first.length;
-    for (let each = 0; each < count; each++) {
-      const at = among ? among.blocks[2 * each]! : each;
-      let bits = first[at]! & second[at]! & third[at]!;
-      if (bits === 0) continue;
-      if (among) bits &= among.blocks[2 * each + 1]!;
+    const check = (at: number, bits: number): void => {
       for (let row = 3; bits !== 0 && row < rows.length; row++) bits &= rows[row]![at]!;
       for (; bits !== 0; bits &= bits - 1) numbers.push((at << 5) + lowestBitOf(bits));
+    };
+    // Two loops, since a test of `among` in each step would take a large part of the time.
+    if (among) {
+      const { blocks } = among;
+      for (let each = 0; each < blocks.length; each += 2) {
+        const at = blocks[each]!;
+        const bits = first[at]! & second[at]! & third[at]! & blocks[each + 1]!;
+        if (bits !== 0) check(at, bits);
+      }
+    } else {
+      for (let at = 0; at < first.length; at++) {
+        const bits = first[at]! & second[at]! & third[at]!;
+        if (bits !== 0) check(at, bits);
+      }
     }
     return numbers;
   }
