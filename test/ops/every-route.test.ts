@@ -40,7 +40,8 @@ describeShop('every documented route', (shop) => {
       service: SERVICE_TOKEN,
       metrics: METRICS_TOKEN,
     };
-    await pLimit(8).map(api.operations, async (operation) => {
+    // Catalog writes take turns, and on a busy machine a long line of them would be shed.
+    await pLimit(3).map(api.operations, async (operation) => {
       const parts = await api.sample(operation);
       const answer = await api.ask(operation, parts, tokens[operation.access]);
       expect.soft(answer.status, `${answer.asked} -> ${answer.text}`).toBeLessThan(300);
