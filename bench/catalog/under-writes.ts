@@ -11,7 +11,7 @@ const ROUTES = { '/products': '&limit=24', '/search': '&facets=category,vendor,t
 export const UNDER_WRITES_METHOD = `Under writes: wrk asks one replica with 100,000 products for ${PAGES}
 category pages of 24, by Zipf's law, with the roots the most wanted, in three orders. \`/search\` also
 counts four facets. Meanwhile ${WRITES_PER_SECOND} prices change a second, each of a product that is on one of those pages.
-The baseline is the same load without the writes, in alternating rounds.`;
+The baseline is the same load without the writes, and each figure is the median of seven alternating rounds of 5 s.`;
 
 /** The ten roots, their hundred branches, and leaves from all over the tree. */
 function queryOf(rank: number): string {
@@ -45,7 +45,7 @@ export async function measureUnderWrites(
   name: string,
   shop: GeneratedShop,
 ): Promise<Row[]> {
-  const seconds = context.seconds(3);
+  const seconds = context.seconds(5);
   const rows: Row[] = [];
   let changes = 0;
   for (const [route, rest] of Object.entries(ROUTES)) {
@@ -70,7 +70,7 @@ export async function measureUnderWrites(
     };
 
     await readAndWrite();
-    const rates = await inTurns(context.quick ? 3 : 5, { read, readAndWrite });
+    const rates = await inTurns(context.quick ? 3 : 7, { read, readAndWrite });
     rows.push({
       name: `${name}, ${route} under ${WRITES_PER_SECOND} price changes a second`,
       value: rates.readAndWrite,
