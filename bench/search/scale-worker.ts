@@ -53,7 +53,7 @@ function productsFrom(first: number, count: number): Index.IndexedProduct[] {
 async function build(size: number): Promise<{ index: Index.SearchIndex; figures: SizeFigures }> {
   const before = await megabytesInUse();
   const index = new SearchIndex();
-  index.setCategories(CATEGORIES);
+  Array.from(index.treeSteps(CATEGORIES));
   const figures = {
     megabytes: 0,
     buildMs: 0,

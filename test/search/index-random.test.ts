@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { SearchIndex } from '../../src/search/index/index.js';
 import { Oracle } from './oracle.js';
 import { RandomCatalog } from './random-catalog.js';
+import { setTree } from './set-tree.js';
 
 function setUp(seed: number, size: number, categoryCount: number) {
   const random = new RandomCatalog(seed, categoryCount);
@@ -9,7 +10,10 @@ function setUp(seed: number, size: number, categoryCount: number) {
   const oracle = new Oracle();
   const both = (change: (target: SearchIndex | Oracle) => unknown) => [index, oracle].map(change);
   const put = (product = random.product(1 + random.below(size))) => both((it) => it.put(product));
-  const newTree = (rows = random.categories()) => both((it) => it.setCategories(rows));
+  const newTree = (rows = random.categories()) => {
+    setTree(index, rows);
+    oracle.setCategories(rows);
+  };
   const someProduct = () => structuredClone(random.pick([...oracle.products.values()]));
   const someSkus = () => [1, 2, 3].flatMap(() => someProduct().variants.map(({ sku }) => sku));
 
@@ -83,7 +87,7 @@ it('answers alike whatever the order of its changes', () => {
   index.setWithheld(new Set());
   const fresh = new SearchIndex();
   for (const product of [...oracle.products.values()].reverse()) fresh.put(product);
-  fresh.setCategories(oracle.categories.toReversed());
+  setTree(fresh, oracle.categories.toReversed());
 
   for (let round = 0; round < 300; round++) {
     const query = random.query();
@@ -113,11 +117,33 @@ it('raises the revision of every list that a change alters', () => {
   expect(kept).toBeGreaterThan(900);
 });
 
+it('answers from the old tree or the new one, as its revision says, between any two steps', () => {
+  const { random, index, oracle } = setUp(8, 60, 40);
+  const answers = { old: 0, new: 0 };
+  for (let round = 0; round < 8; round++) {
+    const { revision } = index;
+    const rows = random.categories().filter(() => !random.oneIn(12));
+    const steps = index.treeSteps(rows);
+    while (!steps.next().done) {
+      const tree = index.revision === revision ? 'old' : 'new';
+      if (tree === 'new') oracle.setCategories(rows);
+      answers[tree]++;
+      const request = random.listRequest();
+      expect(index.list(request)).toEqual(oracle.list(request));
+      // Names change one by one, so this has no words, and compares no facet.
+      const query = { ...random.query(), q: undefined, facets: 'all' as const };
+      expect(index.search(query).items).toEqual(oracle.search(query).items);
+    }
+    oracle.setCategories(rows);
+  }
+  expect(Math.min(answers.old, answers.new)).toBeGreaterThan(20);
+});
+
 it('keeps its revision when it is given what it has', () => {
   const { index, oracle } = setUp(6, 30, 8);
   const { revision } = index;
   for (const product of oracle.products.values()) index.put(product);
-  index.setCategories(oracle.categories);
+  setTree(index, oracle.categories);
   expect(index.revision).toBe(revision);
 });
 
@@ -125,7 +151,7 @@ it('keeps no word, label or slot of what is gone', () => {
   const { index, oracle, edit } = setUp(7, 100, 12);
   for (let count = 0; count < 1000; count++) edit();
   for (const id of oracle.products.keys()) index.remove(id);
-  index.setCategories([]);
+  setTree(index, []);
 
   const { names, labels, products } = index['tables'];
   expect([names.vocabulary.size, labels.vocabulary.size]).toEqual([0, 0]);

@@ -10,6 +10,7 @@ import {
   type IndexedVariant,
   type SearchQuery,
 } from '../../src/search/index/index.js';
+import { setTree } from './set-tree.js';
 
 const variant = (sku: string, fields: Partial<IndexedVariant> = {}): IndexedVariant => ({
   sku,
@@ -151,7 +152,7 @@ describe('words', () => {
       { categoryIds: [2] },
       { attributes: { Walnut: ['No'] } },
     );
-    index.setCategories([
+    setTree(index, [
       { id: 1, parentId: null, name: 'Walnut', visible: true },
       { id: 2, parentId: null, name: 'Walnut', visible: false },
     ]);
@@ -160,7 +161,7 @@ describe('words', () => {
 
   it('are found in the name of a category above the product’s own', () => {
     const { index, ids } = indexOf({ categoryIds: [2] }, { categoryIds: [3] });
-    index.setCategories([
+    setTree(index, [
       { id: 1, parentId: null, name: 'Shoes', visible: true },
       { id: 2, parentId: 1, name: 'Running', visible: true },
       { id: 3, parentId: 1, name: 'Running', visible: false },
@@ -319,7 +320,8 @@ describe('facets', () => {
     const common = { vendor: 'Common', categoryIds: [1] };
     const { index, search } = indexOf(common, common, { vendor: 'Rare', categoryIds: [4] });
     const parents = [null, null, 2, 3];
-    index.setCategories(
+    setTree(
+      index,
       parents.map((parentId, at) => ({ id: at + 1, parentId, name: 'C', visible: true })),
     );
     const values = (facet: string, query: object) =>
@@ -343,7 +345,10 @@ describe('facets', () => {
 
 it('ends on a tree in which SQL has made a cycle', () => {
   const { index } = indexOf({ categoryIds: [2] });
-  index.setCategories([1, 2].map((id) => ({ id, parentId: 3 - id, name: 'Loop', visible: true })));
+  setTree(
+    index,
+    [1, 2].map((id) => ({ id, parentId: 3 - id, name: 'Loop', visible: true })),
+  );
   expect(index.list({ categoryId: 1, sort: 'id', count: 5 })).toBeNull();
   expect(index.list({ sort: 'id', count: 5 })).toEqual([{ id: 1 }]);
 });
@@ -356,12 +361,15 @@ it('keeps the products of a large subtree current', () => {
     name: 'C',
     visible: true,
   }));
-  index.setCategories(tree);
+  setTree(index, tree);
   expect(ids({ categoryIds: [1] })).toEqual([1, 2]);
   index.put(product(1, {}));
   index.put(product(3, { categoryIds: [70] }));
   expect(ids({ categoryIds: [1] })).toEqual([2, 3]);
-  index.setCategories(tree.map((row) => ({ ...row, visible: row.id !== 60 })));
+  setTree(
+    index,
+    tree.map((row) => ({ ...row, visible: row.id !== 60 })),
+  );
   expect(ids({ categoryIds: [1] })).toEqual([3]);
 });
 

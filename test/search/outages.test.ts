@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'v
 import { queryDatabase, startProxy, type TcpProxy } from '../../scripts/harness/index.js';
 import { BinlogFollower } from '../../src/cache/index.js';
 import { Rebuild } from '../../src/search/following/rebuild.js';
+import { Labels } from '../../src/search/index/tables/labels.js';
 import { isStale } from '../cache/support.js';
 import { addProduct, get, namesOf, seed } from '../catalog/support.js';
 import { freshDatabase, sharedMysql } from '../support/servers.js';
@@ -110,6 +111,28 @@ describe('a replica', () => {
     held.open();
     expect(await waiting).toContain('Stoneware Mug');
     await shop.anyone.get('/health/ready').expect(200);
+  });
+
+  it('lets other work run while it takes in a large tree, and while it drops one', async () => {
+    const SIZE = 10_000;
+    const shop = await start({});
+    await search(shop);
+    const setText = vi.spyOn(Labels.prototype, 'setText');
+    onTestFinished(() => setText.mockRestore());
+    const fill = `WITH RECURSIVE n (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < ${SIZE})
+      INSERT INTO category (id, name) SELECT id, 'Küche ' || id FROM n`;
+
+    for (const sql of [fill, 'UPDATE category SET visible = 0']) {
+      await shop.sql(sql);
+      setText.mockClear();
+      const seen = new Set<number>();
+      const otherWork = setInterval(() => seen.add(setText.mock.calls.length), 1);
+      onTestFinished(() => clearInterval(otherWork));
+      await invalidate(shop);
+      await search(shop);
+      await eventually(() => setText.mock.calls.length).toBeGreaterThanOrEqual(SIZE);
+      expect([...seen].some((count) => count > 0 && count < SIZE)).toBe(true);
+    }
   });
 
   it('with more products than its limit turns search off, and lists by SQL', async () => {

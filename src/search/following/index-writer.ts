@@ -1,6 +1,7 @@
 import { Inject, Injectable, Logger } from '@nestjs/common';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { findCategories } from '../../catalog/categories/category-store.js';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
 import { Database } from '../../platform/database/database.js';
 import { SearchIndex } from '../index/index.js';
@@ -10,7 +11,7 @@ export const PRODUCTS_PER_READ = 500;
 /** Other requests get a turn after this much indexing. */
 const SLICE_MS = 4;
 
-/** Holds this replica's index, and copies products into it from the database. */
+/** Holds this replica's index, and copies the catalog into it from the database. */
 @Injectable()
 export class IndexWriter {
   index = new SearchIndex();
@@ -44,13 +45,7 @@ export class IndexWriter {
       });
       // Removals come first, since a SKU may have moved from one of those products.
       for (const id of batch) if (!products.has(id)) this.index.remove(id);
-      let pauseAt = performance.now() + SLICE_MS;
-      for (const product of products.values()) {
-        this.index.put(product);
-        if (performance.now() < pauseAt) continue;
-        await nextTurn();
-        pauseAt = performance.now() + SLICE_MS;
-      }
+      await inSlices(products.values(), (product) => this.index.put(product));
       this.productsRead += products.size;
       done += batch.length;
       if (this.index.size > this.settings.SEARCH_MAX_PRODUCTS) this.turnOff();
@@ -59,11 +54,27 @@ export class IndexWriter {
     }
   }
 
+  /** Makes the index agree with the database on the tree. It takes its own turn. */
+  async reloadTree(): Promise<void> {
+    const categories = await this.database.snapshot(findCategories);
+    await this.inTurn(() => inSlices(this.index.treeSteps(categories)));
+  }
+
   private turnOff(): void {
     this.isOff = true;
     this.index = new SearchIndex();
     new Logger('Search').error('Search is off: the shop has more than SEARCH_MAX_PRODUCTS', {
       fix: 'Raise the setting, with the memory of each replica, and restart',
     });
+  }
+}
+
+async function inSlices<T>(steps: Iterable<T>, each?: (step: T) => void): Promise<void> {
+  let pauseAt = performance.now() + SLICE_MS;
+  for (const step of steps) {
+    each?.(step);
+    if (performance.now() < pauseAt) continue;
+    await nextTurn();
+    pauseAt = performance.now() + SLICE_MS;
   }
 }

@@ -1,10 +1,8 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { OnApplicationBootstrap, OnModuleDestroy, OnModuleInit } from '@nestjs/common';
 import { CacheService, tagOf, type LocalCopy } from '../../cache/index.js';
-import { findCategories } from '../../catalog/categories/category-store.js';
 import { supervise } from '../../platform/async.js';
 import { SETTINGS, type Settings } from '../../platform/config/settings.js';
-import { Database } from '../../platform/database/database.js';
 import { Overload } from '../../platform/overload.js';
 import { Problem } from '../../platform/problem.js';
 import type { SearchIndex } from '../index/index.js';
@@ -48,14 +46,12 @@ export class LiveIndex implements OnModuleInit, OnApplicationBootstrap, OnModule
     private readonly failures: UpdateFailures,
     private readonly overload: Overload,
     cache: CacheService,
-    database: Database,
   ) {
     this.categories = cache.localCopy({
       tags: [tagOf('category')],
       ttlSeconds: settings.CACHE_TTL_SECONDS,
       async load() {
-        const categories = await database.snapshot(findCategories);
-        writer.index.setCategories(categories);
+        await writer.reloadTree();
         return {};
       },
     });

@@ -27,9 +27,9 @@ const BLANK: IndexedProduct = {
 };
 
 /**
- * A catalog in memory, for searches and lists. Every change is made in place and at once, so there
- * is nothing to merge or compact later. An answer depends on what the index holds, and never on the
- * order in which it was put there.
+ * A catalog in memory, for searches and lists. Every change is made in place, so there is nothing
+ * to merge or compact later. An answer depends on what the index holds, and never on the order in
+ * which it was put there.
  */
 export class SearchIndex {
   /** Rises with each change that can alter a list. Stock and sales cannot. */
@@ -75,11 +75,15 @@ export class SearchIndex {
     this.tables.products.delete(slot);
   }
 
-  /** The whole tree, with its hidden categories. */
-  setCategories(rows: IndexedCategory[]): void {
-    if (!this.tables.categories.replace(rows)) return;
-    this.treeRevision = ++this.revision;
-    this.categoryRevisions.clear();
+  /**
+   * The steps that put in a whole tree, with its hidden categories. A large tree takes seconds, so
+   * queries may run between the steps. `put` and `remove` must wait for the last.
+   */
+  treeSteps(rows: IndexedCategory[]): Generator<void> {
+    return this.tables.categories.replace(rows, () => {
+      this.treeRevision = ++this.revision;
+      this.categoryRevisions.clear();
+    });
   }
 
   /** True if the SKU is known, and was otherwise before. */

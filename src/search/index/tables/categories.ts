@@ -8,39 +8,59 @@ import type { Label, Labels } from './labels.js';
 const LARGE_SUBTREE = 32;
 const MAX_KEPT_SUBTREES = 128;
 
+class Tree {
+  readonly rows = new Map<number, IndexedCategory>();
+  readonly children = new Map<number | null, IndexedCategory[]>();
+  readonly publicLabels = new Set<Label>();
+  /** By the label of a public category: that of its parent, and of its root. Otherwise 0. */
+  readonly parents: Int32Array;
+  readonly roots: Int32Array;
+
+  constructor(labelLimit: number) {
+    this.parents = new Int32Array(labelLimit);
+    this.roots = new Int32Array(labelLimit);
+  }
+}
+
 /**
  * The category tree. A product has labels only for the categories that it is linked to, so hiding,
  * moving or renaming a category changes no product.
  */
 export class Categories {
-  /** By the label of a public category: that of its parent, and of its root. Otherwise 0. */
-  private parents = new Int32Array(0);
-  private roots = new Int32Array(0);
-  private rows = new Map<number, IndexedCategory>();
-  private children = new Map<number | null, IndexedCategory[]>();
-  private publicLabels = new Set<Label>();
+  private tree = new Tree(0);
   private readonly subtrees = new LRUCache<number, Bitset>({ max: MAX_KEPT_SUBTREES });
 
   constructor(private readonly labels: Labels) {}
 
-  /** True if the tree was another before. */
-  replace(rows: IndexedCategory[]): boolean {
-    if (rows.length === this.rows.size && rows.every((row) => this.holds(row))) return false;
-    this.rows = new Map();
-    this.children = new Map();
+  /** Yields after each category. Queries keep the old tree until it calls `onSwitch`. */
+  *replace(rows: IndexedCategory[], onSwitch: () => void): Generator<void> {
+    const before = this.tree;
+    if (rows.length === before.rows.size && rows.every((row) => this.holds(row))) return;
+    const tree = new Tree(this.labels.limit + rows.length);
     for (const { id, parentId, name, visible } of rows) {
       const row = { id, parentId, name, visible };
-      this.rows.set(id, row);
-      if (!this.children.has(parentId)) this.children.set(parentId, []);
-      this.children.get(parentId)!.push(row);
+      tree.rows.set(id, row);
+      if (!tree.children.has(parentId)) tree.children.set(parentId, []);
+      tree.children.get(parentId)!.push(row);
+      yield;
     }
-    this.labelPublicTree();
+    yield* this.labelPublicChildren(tree, null, 0, 1);
+
+    this.tree = tree;
     this.subtrees.clear();
-    return true;
+    onSwitch();
+
+    for (const label of before.publicLabels) {
+      if (tree.publicLabels.has(label)) continue;
+      label.isPublicCategory = false;
+      this.labels.setText(label, '');
+      this.labels.forgetIfUnused(label);
+      yield;
+    }
   }
 
   has(id: number): boolean {
-    return this.labels.find('category', id)?.isPublicCategory ?? false;
+    return this.isPublic(this.labels.find('category', id)?.number ?? 0);
   }
 
   /** Whether this is the label of a category in the public tree. */
@@ -50,17 +70,20 @@ export class Categories {
 
   /** 0 if it is not public. */
   rootOf(label: number): number {
-    return label < this.roots.length ? this.roots[label]! : 0;
+    const { roots } = this.tree;
+    return label < roots.length ? roots[label]! : 0;
   }
 
   /** The label of the category above a public one, or 0. */
   parentOf(label: number): number {
-    return this.parents[label]!;
+    return this.tree.parents[label]!;
   }
 
   /** The ids of the public categories just below this one. */
   childrenOf(id: number): number[] {
-    return (this.children.get(id) ?? []).map((child) => child.id).filter((each) => this.has(each));
+    return (this.tree.children.get(id) ?? [])
+      .map((child) => child.id)
+      .filter((each) => this.has(each));
   }
 
   /** The products in a public category or below it, in the index's own sets. */
@@ -96,35 +119,27 @@ export class Categories {
   }
 
   private holds({ id, parentId, name, visible }: IndexedCategory): boolean {
-    const row = this.rows.get(id);
+    const row = this.tree.rows.get(id);
     return row?.parentId === parentId && row.name === name && row.visible === visible;
   }
 
   /** From the roots down, so it never meets a cycle or an orphan. */
-  private labelPublicTree(): void {
-    const before = this.publicLabels;
-    this.publicLabels = new Set();
-    this.parents = new Int32Array(this.labels.limit + this.rows.size);
-    this.roots = new Int32Array(this.parents.length);
-    const visit = (parentId: number | null, parentLabel: number, depth: number): void => {
-      for (const { id, name, visible } of this.children.get(parentId) ?? []) {
-        if (!visible) continue;
-        const label = this.labels.findOrAdd('category', id);
-        label.isPublicCategory = true;
-        this.labels.setText(label, name);
-        this.publicLabels.add(label);
-        this.parents[label.number] = parentLabel;
-        this.roots[label.number] = this.roots[parentLabel] || label.number;
-        if (depth < MAX_DEPTH) visit(id, label.number, depth + 1);
-      }
-    };
-    visit(null, 0, 1);
-
-    for (const label of before) {
-      if (this.publicLabels.has(label)) continue;
-      label.isPublicCategory = false;
-      this.labels.setText(label, '');
-      this.labels.forgetIfUnused(label);
+  private *labelPublicChildren(
+    tree: Tree,
+    parentId: number | null,
+    parentLabel: number,
+    depth: number,
+  ): Generator<void> {
+    for (const { id, name, visible } of tree.children.get(parentId) ?? []) {
+      if (!visible) continue;
+      const label = this.labels.findOrAdd('category', id);
+      label.isPublicCategory = true;
+      this.labels.setText(label, name);
+      tree.publicLabels.add(label);
+      tree.parents[label.number] = parentLabel;
+      tree.roots[label.number] = tree.roots[parentLabel] || label.number;
+      yield;
+      if (depth < MAX_DEPTH) yield* this.labelPublicChildren(tree, id, label.number, depth + 1);
     }
   }
 }
