@@ -20,16 +20,12 @@ export function faults(shop: StockCluster) {
   test('a replica freezes in mid-transaction: the SKU sells again, and only once', async () => {
     await shop.stock({ frozen: 1 });
     const [replica] = shop.cluster.replicas;
-    const locked = shop.proxy.intercept({
-      match: 'FOR UPDATE',
-      onReply: true,
-      action: 'hold',
-    });
+    // Only a batch that has its row sends this, whereas any job may lock a row of its own.
+    const write = shop.proxy.intercept({ match: /stock_operation.*COMMIT$/s, action: 'drop' });
     const stuck = shop.client(0).deduct({ frozen: 1 }, { key: 'frozen' });
-    await locked.hit;
+    await write.hit;
     replica!.freeze();
     onTestFinished(() => replica!.thaw());
-    locked.release();
 
     // Each refusal comes after a wait of seconds, so this counts time without reading a clock.
     const buy = async () => (await shop.client(1).deduct({ frozen: 1 }, { key: 'other' })).status;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { MAX_QUANTITY } from '../../src/stock/index.js';
 import type { Shop } from '../support/shop.js';
-import { times } from '../support/steps.js';
+import { retryOn503, times } from '../support/steps.js';
 import { register, stockOf, tally } from './support.js';
 
 export function operations(shop: Shop) {
@@ -189,8 +189,10 @@ export function operations(shop: Shop) {
   test('counts of the longest SKUs, with text like SQL, fit in their batches', async () => {
     const counted = Object.fromEntries(times(900, (n) => [`${n}';?`.padEnd(255, '\\€'), n]));
     await register(shop, counted);
-    const answers = await Promise.all(times(6, () => stockOf(shop).count(counted)));
-    expect(answers.map(({ status, body }) => [status, body.items.length])).toEqual(
+    const answers = await Promise.all(
+      times(6, (n) => retryOn503(() => stockOf(shop).count(counted, { key: `longest-${n}` }))),
+    );
+    expect(answers.map(({ status, body }) => [status, body.code ?? body.items.length])).toEqual(
       times(6, () => [201, 900]),
     );
   });

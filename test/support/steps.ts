@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 
 export const times = <T>(count: number, make: (index: number) => T) =>
@@ -13,3 +14,12 @@ export function gate() {
 /** For what must come true, however slow the machine is. */
 export const eventually = <T>(read: () => T) =>
   expect.poll(read, { timeout: 20_000, interval: 20 });
+
+/** Asks again after a 503, as a client would: on a starved machine heavy work passes its deadline. */
+export async function retryOn503<T extends { status: number }>(send: () => Promise<T>) {
+  for (let tries = 1; ; tries++) {
+    const answer = await send();
+    if (answer.status !== 503 || tries === 4) return answer;
+    await sleep(500 * tries);
+  }
+}
