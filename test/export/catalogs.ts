@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import pLimit from 'p-limit';
 import type { Shop } from '../support/shop.js';
+import { retryOn503 } from '../support/steps.js';
 
 /** Text that a spreadsheet, the CSV syntax or an import's tidying would change. */
 export const AWKWARD = [
@@ -145,7 +146,7 @@ export async function fillAtRandom({ admin, sql }: Shop, seed: number, products:
       };
     });
   await pLimit(16).map(bodies, async (body) => {
-    const { status, text } = await admin.post('/products').send(body);
+    const { status, text } = await retryOn503(() => admin.post('/products').send(body));
     if (status !== 201) throw new Error(text);
   });
   await admin

@@ -1,5 +1,6 @@
 import { SETTINGS, type Settings } from '../../../src/platform/config/settings.js';
 import type { Shop } from '../../support/shop.js';
+import { retryOn503 } from '../../support/steps.js';
 import type { Operation } from './contract.js';
 import type { Parts } from './http.js';
 
@@ -21,7 +22,9 @@ export function allowOwnUrl({ app, url }: Shop) {
 export async function prepareSamples(shop: Shop) {
   const { admin } = shop;
   async function create(path: string, { body, headers = {} }: Parts) {
-    return (await admin.post(path).set(headers).send(body!).expect(201)).body.id as number;
+    const answer = await retryOn503(() => admin.post(path).set(headers).send(body!));
+    if (answer.status !== 201) throw new Error(`POST ${path}: ${answer.text}`);
+    return answer.body.id as number;
   }
 
   const newUser = () => ({ body: { username: unique('ada'), email: `${unique('a')}@b.example` } });
