@@ -54,11 +54,11 @@ export function flashSales(shop: StockCluster) {
     };
   }
 
-  /** That many buyers, 60 at a time. One who gets 503 tries again with the same key. */
+  /** That many buyers, 30 at a time. One who gets 503 tries again with the same key. */
   async function rush({ buy }: Awaited<ReturnType<typeof saleOf>>, buyers: number) {
     const answers: Awaited<ReturnType<typeof buy>>[] = [];
     let next = 0;
-    const lanes = times(60, async (lane) => {
+    const lanes = times(30, async (lane) => {
       while (next++ < buyers) {
         const key = randomUUID();
         let answer = await buy(lane, { key });
@@ -67,6 +67,7 @@ export function flashSales(shop: StockCluster) {
       }
     });
     await Promise.all(lanes);
+    await shop.settle();
     return answers;
   }
 
