@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
+import { detachedForks } from './test/support/worker-pool.js';
 
 /**
  * With no earlier run to go by, Vitest starts the largest files first. Those that gather suites or
@@ -26,6 +27,7 @@ export default defineConfig(({ mode }) => ({
     isolate: false,
     // Tests spend half their time waiting for leases and timeouts, so this suits two cores.
     maxWorkers: mode === 'release' ? 2 : 4,
+    pool: detachedForks,
     sequence: { sequencer: SlowFirst },
     testTimeout: 60_000,
     hookTimeout: 120_000,

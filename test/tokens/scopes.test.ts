@@ -94,8 +94,7 @@ describeShop('scopes', (shop) => {
     const guarded = contract.operations.filter(({ access }) => access !== 'public');
     expect(guarded.length).toBeGreaterThan(35);
 
-    // Catalog writes take turns, and on a busy machine a long line of them would be shed.
-    await pLimit(3).map(guarded, async (operation) => {
+    await pLimit(8).map(guarded, async (operation) => {
       const { name, spec } = operation;
       const refused = await sample(operation);
       for (const { token, scopes } of callers) {
