@@ -15,7 +15,7 @@ export { freePort, isFree, LOOPBACK } from './ports.js';
 export { type PostgresServer, startPostgres } from './postgres.js';
 export { type Process, run, startProcess } from './process.js';
 export { ensurePrograms, findBinary, programPath, SEARCH_PATH, TEST_PROGRAMS } from './programs.js';
-export { type Fault, startProxy, type TcpProxy, type Trap } from './proxy.js';
+export { startProxy, type TcpProxy, type Trap } from './proxy/proxy.js';
 export { type Received, type Receiver, startReceiver } from './receiver.js';
 export {
   type RedisAddress,

@@ -1,4 +1,4 @@
-import { startProxy, type TcpProxy } from './proxy.js';
+import { startProxy, type TcpProxy } from './proxy/proxy.js';
 import { type RedisAddress, startRedisCluster, startRedisSentinel } from './redis-group.js';
 import { type RedisClient, redisClient, startRedis } from './redis.js';
 

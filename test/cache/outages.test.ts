@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { startMysql } from '../../scripts/harness/index.js';
-import { retryOn503, times } from '../support/steps.js';
+import { times } from '../support/steps.js';
 import { isStale, useRig } from './support.js';
 
 const MENU = '/index/catalog.json';
@@ -15,7 +15,7 @@ test('5,000 absent product ids cost at most 20 queries, and a new id is served',
       times(20, async (lane) => {
         for (let n = lane; n < 5000; n += 20) {
           const url = `${rig.nodes[n % 3].process.url}/products/${10_000 + 7 * n}`;
-          const answer = await retryOn503(() => fetch(url));
+          const answer = await fetch(url);
           expect([answer.status, (await answer.json()).code]).toEqual([404, 'product_not_found']);
         }
       }),

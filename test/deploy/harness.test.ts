@@ -1,4 +1,7 @@
+import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { type AddressInfo, connect, createServer } from 'node:net';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import {
   inProject,
@@ -10,6 +13,7 @@ import {
   startRedis,
 } from '../../scripts/harness/index.js';
 import { freshDatabase, sharedMysql } from '../support/servers.js';
+import { forThisTest } from './support.js';
 
 describe('the harness', () => {
   it('leaves no server or folder behind when its process is killed', async () => {
@@ -58,5 +62,32 @@ describe('the harness', () => {
     proxy.intercept({ match: 'INCR', onReply: true, action: 'cut' });
     await expect(client.command('INCR', 'n')).rejects.toThrow('closed');
     expect(await redis.command('GET', 'n')).toBe('2');
+  });
+
+  it('relays while the test keeps its own thread busy', async () => {
+    const server = await sharedMysql();
+    const proxy = await forThisTest(startProxy(server.port));
+    const greet = `net.connect(${proxy.port}, '127.0.0.1').on('data', () => process.exit(7))`;
+    expect(spawnSync(process.execPath, ['-e', greet], { timeout: 20_000 }).status).toBe(7);
+  });
+
+  it('strikes what is sent right after the fault was armed', async () => {
+    const echo = createServer((socket) => socket.pipe(socket)).listen(0, '127.0.0.1');
+    await once(echo, 'listening');
+    const proxy = await startProxy((echo.address() as AddressInfo).port);
+    const client = connect({ port: proxy.port, host: '127.0.0.1', noDelay: true });
+    onTestFinished(() => proxy.stop().then(() => void echo.close()));
+    client.on('data', (chunk) => chunk.includes('?') && client.emit('echo'));
+    for (let n = 0; n < 500; n++) {
+      const echoed = once(client, 'echo');
+      // The proxy may read this chunk and the next as one.
+      client.write('.');
+      const trap = proxy.intercept({ match: '?', action: 'hold' });
+      client.write('?');
+      expect(await Promise.race([trap.hit.then(() => 'held'), echoed])).toBe('held');
+      trap.release();
+      await echoed;
+    }
+    client.end();
   });
 });

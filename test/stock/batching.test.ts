@@ -226,9 +226,9 @@ test('a batch makes two round trips', async () => {
   const shop = await startShop('mysql', { DATABASE_URL: wire.route(await mysql.createDatabase()) });
   onTestFinished(() => shop.stop().then(() => wire.stop()));
   await register(shop, { a: 5, b: 5 });
-  const sent: string[] = [];
-  wire.intercept({ match: (chunk) => (sent.push(chunk.toString()), false), action: 'hold' });
-  expect((await stockOf(shop).reserve({ a: 1, b: 2 })).status).toBe(201);
+  const sent = await wire.requestsDuring(async () => {
+    expect((await stockOf(shop).reserve({ a: 1, b: 2 })).status).toBe(201);
+  });
   const ofBatch = sent.filter((text) => !text.includes('event_feed'));
   expect(ofBatch.filter((text) => /TRANSACTION;|stock_item|INSERT|COMMIT$/.test(text))).toEqual([
     expect.stringMatching(/START TRANSACTION;.*FOR UPDATE.*stock_operation/s),

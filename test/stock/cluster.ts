@@ -8,7 +8,6 @@ import {
 } from '../../scripts/harness/index.js';
 import type { TcpProxy } from '../../scripts/harness/index.js';
 import { clientOf } from '../support/shop.js';
-import { eventually } from '../support/steps.js';
 import { stockClient, type StockClient } from './support.js';
 
 export interface StockCluster {
@@ -20,8 +19,6 @@ export interface StockCluster {
   client(index: number): StockClient;
   /** Creates a product with these SKUs and quantities, and returns its id. */
   stock(quantities: Record<string, number>): Promise<number>;
-  /** Waits until every replica is well. The proxy runs in this process, so a rush can stall it. */
-  settle(): Promise<void>;
 }
 
 /** Three processes on servers of their own, for the enclosing `describe`. */
@@ -51,16 +48,8 @@ export function useCluster(): StockCluster {
       expect((await clients[0]!.count(quantities)).status).toBe(201);
       return body.id as number;
     }
-    async function settle() {
-      for (const { url } of cluster.replicas) {
-        const readiness = async () => (await fetch(`${url}/health/ready`)).json();
-        await eventually(readiness).toMatchObject({ status: 'ok' });
-      }
-    }
-    const client = (n: number) => clients[n % 3];
-    Object.assign(setup, { cluster, proxy, clients, stock, settle, client });
+    Object.assign(setup, { cluster, proxy, clients, stock, client: (n: number) => clients[n % 3] });
   });
-  beforeEach(() => setup.settle());
   beforeEach(({ onTestFailed }) =>
     onTestFailed(() => {
       const lines = setup.cluster.replicas.flatMap((replica) => replica.output().split('\n'));

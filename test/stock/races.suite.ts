@@ -1,4 +1,3 @@
-import pLimit from 'p-limit';
 import type { Response } from 'supertest';
 import { expect, onTestFinished, test } from 'vitest';
 import { queryDatabase } from '../../scripts/harness/index.js';
@@ -117,9 +116,8 @@ export function races(shop: StockCluster) {
   test('holds that fall due together are expired by one replica, once', async () => {
     const { databaseUrl, replicas, adminToken } = shop.cluster;
     await shop.stock({ due: 300 });
-    // All at once would keep this process busy, and it is also the first replica's database proxy.
-    const holds = await pLimit(30).map(times(300, Number), (n) =>
-      shop.client(n).reserve({ due: 1 }, { reference: 'due' }),
+    const holds = await Promise.all(
+      times(300, (n) => shop.client(n).reserve({ due: 1 }, { reference: 'due' })),
     );
     expect(tally(holds)).toEqual({ 201: 300 });
     async function expiries() {
