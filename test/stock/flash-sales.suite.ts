@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { askJson, queryDatabase, sendJson } from '../../scripts/harness/index.js';
-import { eventually, times } from '../support/steps.js';
+import { eventually, retryOn503, times } from '../support/steps.js';
 import type { StockCluster } from './cluster.js';
 import { blockRow } from './support.js';
 
@@ -54,20 +53,17 @@ export function flashSales(shop: StockCluster) {
     };
   }
 
-  /** That many buyers, 30 at a time. One who gets 503 tries again with the same key. */
+  /** That many buyers, 60 at a time. One who gets 503 tries again with the same key. */
   async function rush({ buy }: Awaited<ReturnType<typeof saleOf>>, buyers: number) {
     const answers: Awaited<ReturnType<typeof buy>>[] = [];
     let next = 0;
-    const lanes = times(30, async (lane) => {
+    const lanes = times(60, async (lane) => {
       while (next++ < buyers) {
         const key = randomUUID();
-        let answer = await buy(lane, { key });
-        while (answer.status === 503) answer = await sleep(50).then(() => buy(lane, { key }));
-        answers.push(answer);
+        answers.push(await retryOn503(() => buy(lane, { key })));
       }
     });
     await Promise.all(lanes);
-    await shop.settle();
     return answers;
   }
 

@@ -15,11 +15,11 @@ export function gate() {
 export const eventually = <T>(read: () => T) =>
   expect.poll(read, { timeout: 20_000, interval: 20 });
 
-/** Asks again after a 503, as a client would: on a starved machine heavy work passes its deadline. */
+/** Sends up to five times, a second after each 503, as the docs tell a caller to. */
 export async function retryOn503<T extends { status: number }>(send: () => Promise<T>) {
   for (let tries = 1; ; tries++) {
     const answer = await send();
-    if (answer.status !== 503 || tries === 4) return answer;
-    await sleep(500 * tries);
+    if (answer.status !== 503 || tries === 5) return answer;
+    await sleep(1000);
   }
 }

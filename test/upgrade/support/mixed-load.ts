@@ -1,23 +1,16 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
-import { ask, type Answer, type Request } from './client.js';
+import { retryOn503 } from '../../support/steps.js';
+import { ask, type Request } from './client.js';
 
 type Replica = { url: string };
 
 const BUYERS = 8;
-const MAX_TRIES = 5;
 /** `scarce` sells out, and `plenty` keeps orders going through after that. */
 export const ON_HAND = { scarce: 40, plenty: 1_000_000 };
 type Sku = keyof typeof ON_HAND;
 
-/** Repeats after a 503, as the docs tell a caller to. */
-async function askPatiently(replica: Replica, request: Request): Promise<Answer> {
-  for (let tries = 1; ; tries++) {
-    const answer = await ask(replica, request);
-    if (answer.status !== 503 || tries === MAX_TRIES) return answer;
-    await sleep(1000 * Number(answer.headers['retry-after']));
-  }
-}
+const askPatiently = (replica: Replica, request: Request) =>
+  retryOn503(() => ask(replica, request));
 
 /** Buyers and an editor who work on one product through two replicas, and check each answer. */
 export class MixedLoad {
