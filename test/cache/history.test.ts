@@ -53,7 +53,11 @@ test('the same check finds stale answers once writes stop waiting out the lease'
   const entry = 'test/cache/fixtures/without-lease-wait.mjs';
   const rig = await startRig(await sharedMysql(), { SEED_DEMO: 'true' }, { entry });
   onTestFinished(rig.stop);
-  await recordHistory(rig, SEED, (history) =>
+  // A read has 100 ms to catch a stale answer, so all the readers watch the same product.
+  const subjects = [
+    { url: '/products/1', field: 'name', views: ['/products/1', '/search?q=mug-blue'] },
+  ];
+  await recordHistory({ nodes: rig.nodes, subjects }, SEED, (history) =>
     vi.waitFor(() => {
       const views = history.violations.filter(({ version }) => version > 0).map(({ view }) => view);
       // Both from the index and from the cache.
