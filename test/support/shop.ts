@@ -16,6 +16,9 @@ import { freshDatabase, sharedRedisEnv } from './servers.js';
 /** SQLite with in-process locks, or MySQL or MariaDB with Redis. */
 export type Backend = 'sqlite' | 'mysql';
 
+/** One statement may store 100,000 rows, which can take longer than a request is given. */
+const FIXTURE = { timeoutMs: 60_000 };
+
 /** A supertest client that sends the token with every request. */
 export function clientOf(url: string, token?: string) {
   const agent = supertest.agent(url);
@@ -60,7 +63,9 @@ export async function startShop(backend: Backend, overrides: Env = {}) {
     sql: <Rows = any[]>(sql: string, parameters?: unknown[]) =>
       app
         .get(CacheService)
-        .bypass(() => app.get(Database).transaction((tx) => tx.query<Rows>(sql, parameters))),
+        .bypass(() =>
+          app.get(Database).transaction((tx) => tx.query<Rows>(sql, parameters), FIXTURE),
+        ),
     async stop() {
       await app.close();
       await folder.remove();
